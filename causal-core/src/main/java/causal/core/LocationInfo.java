@@ -1,0 +1,16 @@
+package causal.core;
+
+/**
+ * Where a location lies. Text that is unknown is empty, and an unknown line is 0.
+ *
+ * @param line for a function, the line that declares it
+ * @param function for a line, the demangled name of the function around it
+ * @param module the path of the executable or library
+ * @param sourceText the line as it read when the program was profiled
+ */
+public record LocationInfo(
+        Location location, String file, int line, String function, String module, String sourceText) {
+    public LocationInfo withSourceText(String text) {
+        return new LocationInfo(location, file, line, function, module, text);
+    }
+}

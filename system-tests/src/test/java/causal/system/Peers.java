@@ -1,0 +1,27 @@
+package causal.system;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Optional software that a test needs. Where it is missing, the test is skipped with the package to install. */
+final class Peers {
+    private Peers() {}
+
+    static Path command(String name, String debianPackage) {
+        Optional<Path> found = Arrays.stream(System.getenv("PATH").split(":"))
+                .map(folder -> Path.of(folder, name))
+                .filter(Files::isExecutable)
+                .findFirst();
+        assumeTrue(found.isPresent(), name + " is missing: install " + debianPackage);
+        return found.orElseThrow();
+    }
+
+    static Path file(String path, String debianPackage) {
+        assumeTrue(Files.exists(Path.of(path)), path + " is missing: install " + debianPackage);
+        return Path.of(path);
+    }
+}
