@@ -11,9 +11,12 @@
 
   <modules>
     <module>causal-core</module>
+    <module>progress-points</module>
     <module>native-shim</module>
     <module>analysis</module>
     <module>experiments</module>
+    <module>examples/causal</module>
+    <module>distribution</module>
     <module>system-tests</module>
   </modules>
 
