@@ -1,0 +1,182 @@
+package causal.experiments.debuginfo;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** A module's DWARF: which unit describes which code. Only the units' roots are read until more is asked for. */
+final class DebugInfo implements AutoCloseable {
+    /** libdw holds about 50 bytes for each row that it has decoded, until its view is closed. */
+    private static final int ROWS_KEPT_IN_A_SEARCH = 50_000;
+
+    /** Code that one unit describes. */
+    record Cover(Span span, Unit unit) {}
+
+    private final ElfFile module;
+    private final ElfFile file;
+    private final Dwarf dwarf;
+    private final Consumer<String> notes;
+    private final Map<Long, Unit> units = new LinkedHashMap<>();
+    private final TreeMap<Long, Cover> covers = new TreeMap<>();
+    private final Map<Long, LineTable> lineTables = new HashMap<>();
+    private final long bytes;
+
+    /** Reads {@code file}, which is the module or its debug file, and which stays the caller's to close. */
+    DebugInfo(ElfFile module, ElfFile file, DebugFiles debugFiles, Consumer<String> notes) {
+        this.module = module;
+        this.file = file;
+        this.notes = notes;
+        dwarf = Dwarf.open(file, debugFiles);
+        bytes = file.section(".debug_info").map(ElfFile.Section::size).orElse(0L);
+        // The roots' own ranges serve as the index, because clang writes no .debug_aranges.
+        for (Die root : dwarf.unitRoots(this::noteDamage)) {
+            Unit unit = new Unit(this, root);
+            units.put(root.unitId(), unit);
+            try {
+                for (Span span : codeOf(root)) covers.putIfAbsent(span.start(), new Cover(span, unit));
+            } catch (Unreadable e) {
+                noteDamage(e);
+            }
+        }
+    }
+
+    /** Whether reading all of it takes only some tens of milliseconds. */
+    boolean isSmall() {
+        return bytes < 400_000 && units.values().stream().filter(Unit::isSplit).count() < 10;
+    }
+
+    Path folder() {
+        return DebugFiles.realPath(file.self()).resolveSibling("");
+    }
+
+    List<Cover> coversOf(Span span) {
+        List<Cover> found = new ArrayList<>();
+        Long before = covers.floorKey(span.start());
+        long done = span.start();
+        for (Cover cover :
+                covers.subMap(before == null ? done : before, span.end()).values()) {
+            Span fresh = cover.span().within(new Span(done, span.end()));
+            if (fresh.isEmpty()) continue;
+            found.add(new Cover(fresh, cover.unit()));
+            done = fresh.end();
+        }
+        if (found.isEmpty()) {
+            // Strict DWARF 2 cannot give a root more than one range.
+            dwarf.indexedRootAt(span.start())
+                    .map(root -> units.get(root.unitId()))
+                    .ifPresent(unit -> found.add(new Cover(span, unit)));
+        }
+        return found;
+    }
+
+    /** The entry's ranges, without those of code that the linker dropped. */
+    List<Span> codeOf(Die die) {
+        List<Span> ranges = die.ranges();
+        ranges.removeIf(span -> span.isEmpty() || !isCode(span.start()));
+        return ranges;
+    }
+
+    boolean isCode(long address) {
+        return module.isCode(address);
+    }
+
+    LineTable linesOf(Die die) {
+        return lineTables.computeIfAbsent(die.unitId(), unit -> new LineTable(die.root()));
+    }
+
+    void shareLines(Die skeleton, Die split) {
+        lineTables.put(split.unitId(), linesOf(skeleton));
+    }
+
+    /** The line that a pair of attributes names, wherever in the chain of declarations they stand. */
+    SourceLine lineOf(Die die, int fileAttribute, int lineAttribute) {
+        Die holder = die.holderOf(fileAttribute);
+        long index = holder.number(fileAttribute);
+        if (index < 0) return SourceLine.UNKNOWN;
+        return new SourceLine(linesOf(holder).file(index), Math.max(0, (int) die.inheritedNumber(lineAttribute)));
+    }
+
+    boolean mayMention(String text) {
+        return dwarf.mentions(text) || units.values().stream().anyMatch(Unit::isSplit);
+    }
+
+    /** Whether the test holds for a unit with code. Damaged units are passed over. */
+    boolean anyUnit(Predicate<Unit> test) {
+        for (Unit unit : covers.values().stream().map(Cover::unit).distinct().toList()) {
+            try {
+                if (test.test(unit)) return true;
+            } catch (Unreadable e) {
+                noteDamage(e);
+            }
+        }
+        return false;
+    }
+
+    /** Gives every row with code in the wanted files to {@code found}, until that returns true. */
+    boolean anyRow(Predicate<String> wantedFile, Predicate<LineTable.Row> found) {
+        try (RowSearch search = new RowSearch(wantedFile, found)) {
+            return anyUnit(search::searchUnit);
+        }
+    }
+
+    private final class RowSearch implements AutoCloseable {
+        private final Predicate<String> wantedFile;
+        private final Predicate<LineTable.Row> found;
+        private Dwarf view = dwarf.temporary();
+        private long rowsDecoded;
+
+        RowSearch(Predicate<String> wantedFile, Predicate<LineTable.Row> found) {
+            this.wantedFile = wantedFile;
+            this.found = found;
+        }
+
+        boolean searchUnit(Unit unit) {
+            if (rowsDecoded > ROWS_KEPT_IN_A_SEARCH) {
+                Dwarf full = view;
+                view = dwarf.temporary();
+                full.close();
+                rowsDecoded = 0;
+            }
+            LineTable lines = new LineTable(view.sameAs(unit.root()));
+            rowsDecoded += lines.size();
+            Map<String, Boolean> wanted = new HashMap<>();
+            for (int i = 0; lines.hasFile(i); i++) wanted.computeIfAbsent(lines.file(i), wantedFile::test);
+            wanted.put("", false);
+            if (!wanted.containsValue(true)) return false;
+            for (int i = 0; i < lines.size(); i++) {
+                LineTable.Row row = lines.row(i);
+                boolean hasCode = wanted.getOrDefault(row.file(), false) && !row.endsCode() && isCode(row.address());
+                if (hasCode && row.number() > 0 && found.test(row)) return true;
+            }
+            return false;
+        }
+
+        @Override
+        public void close() {
+            view.close();
+        }
+    }
+
+    void note(String text) {
+        notes.accept(text);
+    }
+
+    void noteDamage(Unreadable damage) {
+        note(Notes.damaged(damage));
+    }
+
+    boolean overwritten() {
+        return dwarf.overwritten();
+    }
+
+    @Override
+    public void close() {
+        dwarf.close();
+    }
+}
