@@ -1,0 +1,113 @@
+package causal.analysis.statistics;
+
+import causal.analysis.statistics.Metric.Measure;
+import causal.core.Experiment;
+import causal.core.Latency;
+import causal.core.Profile;
+import causal.core.Run;
+import causal.core.Throughput;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Answers, from a profile, what speeding up each location would gain. */
+public final class Analysis {
+    /** A point seen in this share of the experiments that the best-covered one was seen in is as good a default. */
+    private static final double WELL_COVERED = 0.7;
+
+    private static final class Seen {
+        long experiments;
+        double count;
+    }
+
+    private Analysis() {}
+
+    /** The metrics that have data, the default one first. */
+    public static List<Metric> metrics(Profile profile) {
+        Map<String, Seen> throughputs = new HashMap<>();
+        Map<String, Seen> latencies = new HashMap<>();
+        Set<String> withHistogram = new HashSet<>();
+        for (Run run : profile.runs()) {
+            for (Experiment experiment : run.experiments()) {
+                for (Throughput point : experiment.throughputs()) see(throughputs, point.point(), point.visits());
+                for (Latency point : experiment.latencies()) {
+                    see(latencies, point.point(), point.arrivals());
+                    if (!point.histogram().isEmpty()) withHistogram.add(point.point());
+                }
+            }
+        }
+        long most = 0;
+        for (Seen seen : throughputs.values()) most = Math.max(most, seen.experiments);
+        for (Seen seen : latencies.values()) most = Math.max(most, seen.experiments);
+        double covered = WELL_COVERED * most;
+        List<Metric> good = new ArrayList<>();
+        List<Metric> patchy = new ArrayList<>();
+        for (var point : outermostFirst(throughputs, covered)) {
+            (point.getValue().experiments >= covered ? good : patchy)
+                    .add(new Metric(point.getKey(), Measure.THROUGHPUT));
+        }
+        for (var point : outermostFirst(latencies, covered)) {
+            List<Metric> list = point.getValue().experiments >= covered ? good : patchy;
+            list.add(new Metric(point.getKey(), Measure.MEAN_LATENCY));
+            if (withHistogram.contains(point.getKey())) {
+                list.add(new Metric(point.getKey(), Measure.MEDIAN_LATENCY));
+                list.add(new Metric(point.getKey(), Measure.P99_LATENCY));
+            }
+        }
+        good.addAll(patchy);
+        return List.copyOf(good);
+    }
+
+    private static void see(Map<String, Seen> points, String point, long count) {
+        if (count == 0) return;
+        Seen seen = points.computeIfAbsent(point, key -> new Seen());
+        seen.experiments++;
+        seen.count += count;
+    }
+
+    /** Of the well-covered points, the least visited marks the largest unit of work, which is what users care about. */
+    private static List<Map.Entry<String, Seen>> outermostFirst(Map<String, Seen> points, double covered) {
+        return points.entrySet().stream()
+                .sorted(Comparator.<Map.Entry<String, Seen>>comparingDouble(
+                                point -> -Math.min(covered, point.getValue().experiments))
+                        .thenComparingDouble(point -> point.getValue().count)
+                        .thenComparing(Map.Entry::getKey))
+                .toList();
+    }
+
+    /** Takes time in proportion to the profile's size. */
+    public static Ranking rank(Profile profile, Metric metric) {
+        var evidence = new Evidence(profile.runs(), new Gauge(metric));
+        var predictor = new Predictor(evidence);
+        SampledTime sampled = SampledTime.ofAll(profile.runs());
+        List<Finding> findings = Ranker.rank(new Judge(evidence, predictor, sampled).findings(), sampled);
+        return new Ranking(
+                metric,
+                predictor.baselineNanos(),
+                Ranker.isSettled(findings, sampled),
+                findings,
+                warnings(evidence, findings));
+    }
+
+    private static List<String> warnings(Evidence evidence, List<Finding> findings) {
+        List<String> warnings = new ArrayList<>();
+        if (findings.isEmpty()) return List.of();
+        if (evidence.baselines.isEmpty()) {
+            warnings.add("No experiment is a baseline, so there is nothing to compare with. Add 0 to the -s speedups.");
+        } else if (evidence.dossiers.values().stream().allMatch(dossier -> dossier.speedups == 0)) {
+            warnings.add("Every experiment is a baseline. Run longer, or add a speedup above 0 to -s.");
+        } else if (findings.stream().allMatch(finding -> finding.gain() == null)
+                && evidence.runs.stream().allMatch(run -> run.info().endToEnd())) {
+            warnings.add("An end-to-end run is one experiment, and an interval needs several. Repeat them with -n 5.");
+        }
+        if (findings.stream().anyMatch(finding -> finding.shape() == Finding.Shape.LOAD_LIMITED)) {
+            warnings.add("Really slowing the program cost no throughput, so its load sets the rate."
+                    + " Profile it under more load, or mark a latency point.");
+        }
+        return List.copyOf(warnings);
+    }
+}

@@ -1,0 +1,144 @@
+package causal.analysis.statistics;
+
+import causal.core.Experiment;
+import causal.core.Location;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Chooses which of a location's experiments count, and by which method, and has its curve fitted. */
+final class Predictor {
+    private static final int MIN_REFINED = 5;
+    private static final int MIN_UNPAIRED_WINDOWS = 5;
+    private static final int MIN_UNPAIRED_BASELINES = 3;
+    private static final int MIN_SELECTED_SAMPLES = 3;
+    /** The delay model is not exact, however long it is sampled. */
+    private static final double MODEL_ERROR = 0.002;
+
+    private static final double MODEL_SCALE_ERROR = 0.01;
+    /** A percentile moves in steps of one histogram bucket. */
+    private static final double BUCKET_ERROR = 0.01;
+
+    private final Evidence evidence;
+    private final SampledTime sampled;
+    private final UnpairedLevels.Reference allBaselines;
+    private final Stalls stalls;
+    /** What the sampled stretches would have cost, by this metric, with no experiment running. */
+    private final double usualNanos;
+
+    private final Map<Location, PairedLevels> paired = new HashMap<>();
+    private final Set<Location> slowToSettle = new HashSet<>();
+    private final Scatter commonScatter;
+
+    Predictor(Evidence evidence) {
+        this.evidence = evidence;
+        sampled =
+                SampledTime.whileVisited(evidence.runs, evidence.gauge.metric().point());
+        allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
+        stalls = new Stalls(evidence.blanks);
+        usualNanos = evidence.gauge.isThroughput()
+                ? sampled.wallNanos - sampled.pauseNanos * (1 - evidence.pauseRecovered())
+                : sampled.visits * allBaselines.nanosEach();
+        Scatter common = stalls.blankScatter().worthAtMost(PairedLevels.BORROWED_FREEDOM);
+        for (var entry : evidence.dossiers.entrySet()) {
+            if (!entry.getValue().isPaired()) continue;
+            double share = share(entry.getKey(), entry.getValue());
+            List<Contrast> all = entry.getValue().contrasts;
+            List<Contrast> settled = WindowLengths.longEnough(all, share, stalls.blankScatter());
+            if (settled.size() < all.size()) slowToSettle.add(entry.getKey());
+            var levels = new PairedLevels(stalls.tame(unbiased(settled), share), share);
+            paired.put(entry.getKey(), levels);
+            common = common.plus(levels.scatter().worthAtMost(PairedLevels.BORROWED_FREEDOM));
+        }
+        commonScatter = common;
+    }
+
+    /** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
+    private static List<Contrast> unbiased(List<Contrast> contrasts) {
+        List<Contrast> later = contrasts.stream()
+                .filter(contrast -> contrast.stage() != Experiment.Stage.SCREEN)
+                .toList();
+        boolean picked = later.stream().anyMatch(contrast -> contrast.stage() == Experiment.Stage.REFINE);
+        return picked && later.size() >= MIN_REFINED ? later : contrasts;
+    }
+
+    /** The location's time over the metric's, or 0 where the phase correction cannot be made. */
+    private double share(Location location, Evidence.Dossier dossier) {
+        boolean timed = dossier.experiments.stream().anyMatch(experiment -> experiment.selectedNanos() > 0);
+        if (!timed || usualNanos <= 0 || evidence.gauge.isPercentile()) return 0;
+        return sampled.in(location).nanos / usualNanos;
+    }
+
+    Prediction predict(Location location, Evidence.Dossier dossier) {
+        double floor = evidence.gauge.isPercentile() ? BUCKET_ERROR : MODEL_ERROR;
+        var uncorrected = new Prediction.Limits(MODEL_SCALE_ERROR, Double.POSITIVE_INFINITY, floor);
+        PairedLevels levels = paired.get(location);
+        if (levels == null) {
+            Measurements measured = unpaired(
+                    dossier,
+                    dossier.experiments.stream().filter(e -> !e.isControl()).toList());
+            boolean enough = dossier.sharesBaselines
+                    || (measured.experiments() >= MIN_UNPAIRED_WINDOWS
+                            && measured.baseline().experiments >= MIN_UNPAIRED_BASELINES);
+            return new Prediction(measured, uncorrected, enough);
+        }
+        Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
+        double share = share(location, dossier);
+        long samples = dossier.experiments.stream()
+                .filter(experiment -> experiment.speedupPercent() > 0)
+                .mapToLong(Experiment::selectedSamples)
+                .sum();
+        boolean enough = samples >= MIN_SELECTED_SAMPLES;
+        if (share == 0) return new Prediction(measured, uncorrected, enough);
+        boolean throughput = evidence.gauge.isThroughput();
+        double samplingError = Math.sqrt(1.0 / Math.max(1, sampled.in(location).count));
+        double scaleError = Math.hypot(
+                Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), MODEL_SCALE_ERROR),
+                throughput ? 0 : allBaselines.relativeError());
+        var limits = new Prediction.Limits(scaleError, throughput ? share : Double.POSITIVE_INFINITY, floor);
+        return new Prediction(measured, limits, enough);
+    }
+
+    private Measurements unpaired(Evidence.Dossier dossier, List<Experiment> experiments) {
+        UnpairedLevels.Reference reference = dossier.sharesBaselines
+                ? allBaselines
+                : UnpairedLevels.Reference.of(
+                        experiments.stream()
+                                .filter(e -> e.speedupPercent() == 0)
+                                .toList(),
+                        evidence.gauge);
+        return UnpairedLevels.measure(experiments, reference, evidence.gauge, dossier.runsWithoutBaseline);
+    }
+
+    /** The location's controls against a gain, in percent at the reported speedup. */
+    LoadCheck check(Location location, Evidence.Dossier dossier, double gain) {
+        Measurements controls = dossier.controls.isEmpty()
+                ? unpaired(
+                        dossier,
+                        dossier.experiments.stream()
+                                .filter(Experiment::isControl)
+                                .toList())
+                : new PairedLevels(stalls.tame(dossier.controls, share(location, dossier)), share(location, dossier))
+                        .measurements(allBaselines.level(), commonScatter);
+        LoadCheck check = LoadCheck.NONE;
+        for (int i = 0; i < controls.levels().size(); i++) {
+            Level level = controls.levels().get(i);
+            double implied = gain / 100 * level.exposureNanos * -level.speedupPercent / Prediction.REPORTED_SPEEDUP;
+            double variance = 0;
+            for (double part : controls.covariance()[i]) variance += part;
+            check = check.plus(new LoadCheck(-level.savedNanos, implied, variance, level.experiments));
+        }
+        return check;
+    }
+
+    boolean isSlowToSettle(Location location) {
+        return slowToSettle.contains(location);
+    }
+
+    double baselineNanos() {
+        Amount pooled = evidence.gauge.read(evidence.baselines);
+        return pooled.count() > 0 ? pooled.nanosEach() : Double.NaN;
+    }
+}

@@ -1,0 +1,117 @@
+package causal.analysis.statistics;
+
+import causal.core.Location;
+import causal.core.Run;
+import causal.core.Stack;
+import causal.core.Tally;
+import causal.core.Throughput;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Where the samples of some tallies fell: by location, by enclosing function and by call site. */
+final class SampledTime {
+    /** The samples of one location. Other tools give counts alone, with no time. */
+    static final class Spent {
+        long count;
+        double nanos;
+        private final double[] byActivity = new double[Stack.Activity.values().length];
+
+        Stack.Activity activity() {
+            int most = 0;
+            for (int i = 1; i < byActivity.length; i++) {
+                if (byActivity[i] > byActivity[most]) most = i;
+            }
+            return Stack.Activity.values()[most];
+        }
+    }
+
+    private static final Spent NOTHING = new Spent();
+
+    private final Map<Location, Spent> spent = new HashMap<>();
+    /** Every location that samples count for, with the function around it, or itself where that is unknown. */
+    final Map<Location, Location> functionOf = new LinkedHashMap<>();
+
+    private final Spent total = new Spent();
+    double wallNanos;
+    double pauseNanos;
+    double visits;
+
+    static SampledTime ofAll(List<Run> runs) {
+        var time = new SampledTime();
+        for (Run run : runs) run.tallies().forEach(tally -> time.add(tally, ""));
+        return time;
+    }
+
+    /** From each run's first visit to its last: start-up and shut-down are no part of a rate or a latency. */
+    static SampledTime whileVisited(List<Run> runs, String point) {
+        var time = new SampledTime();
+        for (Run run : runs) {
+            List<Tally> unvisited = new ArrayList<>();
+            boolean begun = false;
+            for (Tally tally : run.tallies()) {
+                if (visits(tally, point) > 0) {
+                    begun = true;
+                    unvisited.forEach(between -> time.add(between, point));
+                    unvisited.clear();
+                    time.add(tally, point);
+                } else if (begun) {
+                    unvisited.add(tally);
+                }
+            }
+        }
+        return time;
+    }
+
+    private static long visits(Tally tally, String point) {
+        long visits = 0;
+        for (Throughput counted : tally.visits()) {
+            if (counted.point().equals(point)) visits += counted.visits();
+        }
+        return visits;
+    }
+
+    private void add(Tally tally, String point) {
+        wallNanos += tally.wallNanos();
+        pauseNanos += tally.pauseNanos();
+        visits += visits(tally, point);
+        for (Tally.Samples samples : tally.samples()) {
+            add(total, samples);
+            Stack stack = samples.stack();
+            Location location = stack.location();
+            if (location == null) continue;
+            Location function = stack.function() == null ? location : stack.function();
+            functionOf.putIfAbsent(location, function);
+            add(location, samples);
+            if (!function.equals(location)) add(function, samples);
+        }
+    }
+
+    private void add(Location location, Tally.Samples samples) {
+        add(spent.computeIfAbsent(location, key -> new Spent()), samples);
+        String caller = samples.stack().caller();
+        if (!caller.isEmpty()) add(spent.computeIfAbsent(location.calledFrom(caller), key -> new Spent()), samples);
+    }
+
+    private static void add(Spent sum, Tally.Samples samples) {
+        sum.count += samples.count();
+        sum.nanos += samples.nanos();
+        sum.byActivity[samples.stack().activity().ordinal()] += samples.nanos();
+    }
+
+    Spent in(Location location) {
+        return spent.getOrDefault(location, NOTHING);
+    }
+
+    double shareOf(Location location) {
+        if (total.nanos > 0) return in(location).nanos / total.nanos;
+        return total.count > 0 ? (double) in(location).count / total.count : 0;
+    }
+
+    /** Whether this is a function that was tried only to judge its lines together. */
+    boolean encloses(Location location) {
+        return spent.containsKey(location) && !location.isCallSite() && !functionOf.containsKey(location);
+    }
+}

@@ -1,0 +1,41 @@
+package causal.analysis.statistics;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.math3.distribution.TDistribution;
+
+/** A variance as a sum of squares and its degrees of freedom, so that several can be pooled. */
+record Scatter(double squares, double freedom) {
+    static final Scatter NONE = new Scatter(0, 0);
+
+    private static final int NEARLY_NORMAL = 200;
+    private static final Map<Integer, Double> CRITICAL_VALUES = new ConcurrentHashMap<>();
+
+    Scatter plus(Scatter other) {
+        return new Scatter(squares + other.squares, freedom + other.freedom);
+    }
+
+    /** The same variance, counting for at most so many degrees of freedom. */
+    Scatter worthAtMost(double limit) {
+        return freedom <= limit ? this : new Scatter(variance() * limit, limit);
+    }
+
+    double variance() {
+        return freedom > 0 ? squares / freedom : 0;
+    }
+
+    /** How many standard errors a 95 % interval reaches to either side. */
+    double criticalValue() {
+        return CRITICAL_VALUES.computeIfAbsent(
+                wholeFreedom(), whole -> new TDistribution(null, whole).inverseCumulativeProbability(0.975));
+    }
+
+    /** The chance that noise alone gives so many standard errors or more. */
+    double chanceAbove(double standardErrors) {
+        return new TDistribution(null, wholeFreedom()).cumulativeProbability(-standardErrors);
+    }
+
+    private int wholeFreedom() {
+        return (int) Math.max(1, Math.min(NEARLY_NORMAL, Math.round(freedom)));
+    }
+}
