@@ -1,0 +1,105 @@
+package causal.core.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import causal.core.Experiment;
+import causal.core.Latency;
+import causal.core.Location;
+import causal.core.TerminalText;
+import causal.core.Throughput;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Writes Coz's tab-separated text, or its JSON Lines. */
+final class CozExport implements Export {
+    private final Map<String, String> spellings = new HashMap<>();
+    private final Writer out;
+    private final boolean jsonLines;
+
+    CozExport(OutputStream out, boolean jsonLines) {
+        this.out = new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16);
+        this.jsonLines = jsonLines;
+    }
+
+    @Override
+    public void beginRun(RunSummary run) throws IOException {
+        record("startup", "time", run.info().startEpochNanos());
+    }
+
+    @Override
+    public void experiment(RunSummary run, Experiment experiment) throws IOException {
+        record(
+                "experiment",
+                "selected",
+                name(experiment.location().name()),
+                "speedup",
+                BigDecimal.valueOf(experiment.speedupPercent(), 2),
+                "duration",
+                experiment.durationNanos(),
+                jsonLines ? "selected_samples" : "selected-samples",
+                experiment.selectedSamples());
+        for (Throughput point : run.throughputs(experiment)) {
+            record("throughput-point", "name", name(point.point()), "delta", point.visits());
+        }
+        for (Latency point : run.latencies(experiment)) {
+            record(
+                    "latency-point",
+                    "name",
+                    name(point.point()),
+                    "arrivals",
+                    point.arrivals(),
+                    "departures",
+                    point.departures(),
+                    "difference",
+                    meanInFlight(point, experiment.durationNanos()));
+        }
+    }
+
+    @Override
+    public void endRun(RunSummary run) throws IOException {
+        record("runtime", "time", run.runtimeNanos());
+        for (Map.Entry<Location, Long> samples : run.samples().entrySet()) {
+            record("samples", "location", name(samples.getKey().name()), "count", samples.getValue());
+        }
+    }
+
+    @Override
+    public void finish() throws IOException {
+        out.flush();
+    }
+
+    private static String meanInFlight(Latency point, long durationNanos) {
+        if (durationNanos == 0) return "0";
+        return BigDecimal.valueOf(point.inFlightNanos())
+                .divide(BigDecimal.valueOf(durationNanos), MathContext.DECIMAL32)
+                .stripTrailingZeros()
+                .toPlainString();
+    }
+
+    private String name(String name) {
+        return spellings.computeIfAbsent(
+                name,
+                text -> jsonLines
+                        ? '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"'
+                        : TerminalText.inert(text));
+    }
+
+    private void record(String type, Object... keysAndValues) throws IOException {
+        out.write(jsonLines ? "{\"type\":\"" + type + '"' : type);
+        for (int at = 0; at < keysAndValues.length; at += 2) {
+            out.write(jsonLines ? ",\"" : "\t");
+            out.write(keysAndValues[at].toString());
+            out.write(jsonLines ? "\":" : "=");
+            out.write(keysAndValues[at + 1].toString());
+        }
+        out.write(jsonLines ? "}\n" : "\n");
+    }
+}
