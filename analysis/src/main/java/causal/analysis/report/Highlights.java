@@ -1,0 +1,60 @@
+package causal.analysis.report;
+
+import causal.analysis.statistics.Estimate;
+import causal.analysis.statistics.Finding;
+import causal.analysis.statistics.Ranking;
+import causal.core.Location;
+import causal.core.Stack;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Chooses the findings for a format that has no room for all. */
+final class Highlights {
+    private static final int SURPRISES_OF_A_KIND = 5;
+
+    private Highlights() {}
+
+    /** The first few, and those further down that a reader must not miss, in the ranking's order. */
+    static List<Finding> of(Ranking ranking, int top) {
+        List<Finding> all = ranking.findings();
+        Set<Location> chosen = new HashSet<>();
+        Stream.of(
+                        all.stream().limit(top),
+                        all.stream().filter(finding -> finding.activity() == Stack.Activity.DEVICE),
+                        all.stream()
+                                .filter(finding -> finding.shape() == Finding.Shape.MAKES_WORSE)
+                                .sorted(Comparator.comparingDouble(Highlights::mostItMayGain))
+                                .limit(SURPRISES_OF_A_KIND),
+                        all.stream()
+                                .filter(finding -> finding.sampleShare() >= Wording.HOT_SHARE)
+                                .sorted(Comparator.comparingDouble(finding -> -finding.sampleShare()))
+                                .limit(SURPRISES_OF_A_KIND))
+                .forEach(findings -> findings.forEach(finding -> chosen.add(finding.location())));
+        return all.stream()
+                .filter(finding -> chosen.contains(finding.location()))
+                .toList();
+    }
+
+    /** A sentence on the findings that were not chosen, or empty. */
+    static String rest(Ranking ranking, List<Finding> shown) {
+        int hidden = ranking.findings().size() - shown.size();
+        if (hidden == 0) return "";
+        long thin = countThin(ranking.findings()) - countThin(shown);
+        return "Not shown: " + Units.count(hidden, "more location")
+                + (thin > 0 ? ", " + thin + " with not enough data" : "") + ". --top 0 lists all.";
+    }
+
+    private static long countThin(List<Finding> findings) {
+        return findings.stream()
+                .filter(finding -> finding.shape() == Finding.Shape.NOT_ENOUGH_DATA)
+                .count();
+    }
+
+    private static double mostItMayGain(Finding finding) {
+        Estimate gain = finding.gain();
+        return gain == null ? 0 : gain.high();
+    }
+}

@@ -1,0 +1,62 @@
+package causal.analysis.report;
+
+import causal.core.Profile;
+import causal.core.UserError;
+import causal.core.format.Profiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
+
+/** Turns what the user named into profiles to read. */
+final class Inputs {
+    private Inputs() {}
+
+    /** With no path, reads the newest output under the current folder. */
+    static Profile read(List<Path> paths) {
+        return Profiles.read(paths.isEmpty() ? List.of(Profiles.newestUnder(Path.of("."))) : paths);
+    }
+
+    /** Expands a glob as a shell would: one that matches nothing stands for itself. */
+    static List<Path> expand(Path pattern) {
+        if (Files.exists(pattern)) return List.of(pattern);
+        List<Path> found = List.of(pattern.isAbsolute() ? Path.of("/") : Path.of("."));
+        for (Path part : pattern) {
+            found = found.stream()
+                    .flatMap(folder -> matching(folder, part.toString()))
+                    .toList();
+        }
+        return found.isEmpty() ? List.of(pattern) : found;
+    }
+
+    /** The path, and every folder of results at any depth below it. */
+    static List<Path> withOutputsBelow(Path path) {
+        if (!Files.isDirectory(path)) return List.of(path);
+        try (Stream<Path> below = Files.walk(path)) {
+            return below.filter(each -> each.equals(path) || each.endsWith("causal"))
+                    .filter(folder -> folder.equals(path)
+                            || matching(folder, "*.{coz,json,jsonl}").findAny().isPresent())
+                    .sorted()
+                    .toList();
+        } catch (IOException | UncheckedIOException e) {
+            throw new UserError(
+                    "cannot search all of " + path + ": " + e.getMessage(), "Name the profiles themselves.");
+        }
+    }
+
+    private static Stream<Path> matching(Path folder, String glob) {
+        if (Files.exists(folder.resolve(glob))) return Stream.of(folder.resolve(glob));
+        List<Path> found = new ArrayList<>();
+        try (DirectoryStream<Path> entries = Files.newDirectoryStream(folder, glob)) {
+            entries.forEach(found::add);
+        } catch (IOException | PatternSyntaxException e) {
+            return Stream.empty();
+        }
+        return found.stream().sorted();
+    }
+}
