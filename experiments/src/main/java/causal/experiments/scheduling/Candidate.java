@@ -1,0 +1,65 @@
+package causal.experiments.scheduling;
+
+import causal.analysis.statistics.Standings;
+import causal.core.Experiment;
+import causal.core.Location;
+import causal.core.Stack;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A location that could be tried: what the samples say of it, and what has been tried so far. */
+final class Candidate {
+    private static final double HOPE_ERRORS = 2.5;
+
+    final Location location;
+    /** Whether samples count for it, as opposed to a function around such lines, or a call site. */
+    boolean ranked;
+
+    @Nullable
+    Candidate function;
+
+    /** For a function, how many of its lines have samples. */
+    int lines;
+
+    final Map<String, Candidate> callSites = new HashMap<>();
+    Stack.Activity activity = Stack.Activity.RUNNING;
+    long samples;
+    double nanos;
+    double lastSeenNanos = Double.NEGATIVE_INFINITY;
+
+    int tries;
+    int refinements;
+    int baselines;
+
+    /** Its time over the metric's. */
+    double share;
+
+    Standings.Standing standing = new Standings.Standing(0, Double.POSITIVE_INFINITY);
+    /** The most that it could gain, in percent, going by its share alone. */
+    double ceiling;
+
+    Candidate(Location location) {
+        this.location = location;
+    }
+
+    void count(int speedupPercent, Experiment.Stage stage) {
+        if (speedupPercent == 0) baselines++;
+        if (speedupPercent <= 0) return;
+        tries++;
+        if (stage == Experiment.Stage.REFINE) refinements++;
+    }
+
+    double gain() {
+        return standing.gain();
+    }
+
+    /** The most that it is likely to gain. */
+    double hope() {
+        return Math.max(0, Math.min(ceiling, standing.gain() + HOPE_ERRORS * standing.error()));
+    }
+
+    boolean paysBy(double standardErrors) {
+        return tries >= 2 && standing.gain() > standardErrors * standing.error();
+    }
+}

@@ -1,0 +1,127 @@
+package causal.experiments.scheduling;
+
+import causal.analysis.statistics.Standings;
+import causal.core.Experiment.Stage;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Lays out the trials of one pair: a baseline with an experiment on either side, or a deal of the user's speedups. */
+final class Planner {
+    private static final double RANDOM_SHARE = 0.06;
+    /** The longest deal; a longer group is dealt over several pairs. */
+    private static final int HAND = 6;
+
+    private static final double CONTROLS_WHILE_UNKNOWN = 0.6;
+    private static final double CONTROLS_ONCE_KNOWN = 0.04;
+    private static final int CONTROLS_BEFORE_EASING = 24;
+    /** What a control should cost, in percent. A program with this much to spare is still seen to keep up. */
+    private static final double GENTLE_COST = 6;
+    /** The cost once gentle controls have drowned in the noise. */
+    private static final double FIRM_COST = 12;
+
+    private static final int GENTLE_CONTROLS = 6;
+
+    private record Slot(Candidate candidate, int speedupPercent, Stage stage) {}
+
+    private final List<Integer> group;
+    private final boolean baselinesOnly;
+    private final RandomGenerator random;
+    private final List<Integer> deck = new ArrayList<>();
+    private long pair;
+    private int controls;
+
+    Planner(List<Integer> group, RandomGenerator random) {
+        this.group = List.copyOf(group);
+        this.random = random;
+        boolean anySpeedup = false;
+        for (int speedup : group) anySpeedup |= speedup > 0;
+        baselinesOnly = !group.isEmpty() && !anySpeedup;
+    }
+
+    boolean choosesSpeedups() {
+        return group.isEmpty();
+    }
+
+    List<Trial> plan(Allocation allocation, List<Candidate> justSeen, Standings standings, Timing timing) {
+        Slot control = baselinesOnly ? null : control(allocation.leader(), standings);
+        List<Slot> slots = new ArrayList<>();
+        if (group.isEmpty()) {
+            Slot first = choose(allocation, justSeen, null);
+            slots.add(first);
+            slots.add(control != null ? control : choose(allocation, justSeen, first.candidate));
+            shuffle(slots);
+            Slot needier = slots.get(slots.get(0).candidate.baselines <= slots.get(1).candidate.baselines ? 0 : 1);
+            slots.add(1, slot(needier.candidate, 0, needier.stage));
+        } else {
+            boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
+            Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
+            Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
+            do {
+                slots.add(slot(candidate, deal(), stage));
+            } while (!deck.isEmpty() && slots.size() < HAND);
+            if (control != null) slots.add(random.nextInt(slots.size() + 1), control);
+        }
+        return trials(slots, timing);
+    }
+
+    /** The leader at the reported speedup, twice, for comparing with windows of another length. */
+    List<Trial> probe(Candidate leader, Timing timing) {
+        return trials(
+                List.of(slot(leader, 50, Stage.REFINE), slot(leader, 0, Stage.REFINE), slot(leader, 50, Stage.REFINE)),
+                timing);
+    }
+
+    /** Shuffling the whole group is a uniform draw that also keeps the counts level. */
+    int deal() {
+        if (deck.isEmpty()) {
+            deck.addAll(group);
+            shuffle(deck);
+        }
+        return deck.remove(deck.size() - 1);
+    }
+
+    private Slot choose(Allocation allocation, List<Candidate> justSeen, @Nullable Candidate avoid) {
+        boolean atRandom = !justSeen.isEmpty() && random.nextDouble() < RANDOM_SHARE;
+        Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(avoid);
+        Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
+        return slot(candidate, atRandom ? 50 : Allocation.speedup(candidate, stage), stage);
+    }
+
+    private @Nullable Slot control(@Nullable Candidate leader, Standings standings) {
+        if (leader == null || !leader.paysBy(2.5) || !standings.needsControls()) return null;
+        boolean known = standings.isLimitedByCode() || standings.isLimitedByLoad();
+        double chance = known ? CONTROLS_ONCE_KNOWN : CONTROLS_WHILE_UNKNOWN;
+        if (!known && controls > CONTROLS_BEFORE_EASING) chance /= 2;
+        // A pair of the user's speedups is longer, so there are fewer chances.
+        if (random.nextDouble() >= (group.isEmpty() ? chance : 2 * chance)) return null;
+        double cost = known || controls < GENTLE_CONTROLS ? GENTLE_COST : FIRM_COST;
+        controls++;
+        long percent = 5 * Math.round(cost * 50 / leader.gain() / 5);
+        return new Slot(leader, (int) -Math.max(5, Math.min(100, percent)), Stage.REFINE);
+    }
+
+    private Candidate anyOf(List<Candidate> candidates) {
+        return candidates.get(random.nextInt(candidates.size()));
+    }
+
+    private static Slot slot(Candidate candidate, int speedupPercent, Stage stage) {
+        candidate.count(speedupPercent, stage);
+        return new Slot(candidate, speedupPercent, stage);
+    }
+
+    private List<Trial> trials(List<Slot> slots, Timing timing) {
+        pair++;
+        List<Trial> trials = new ArrayList<>();
+        for (Slot slot : slots)
+            trials.add(timing.trial(slot.candidate.location, slot.speedupPercent, slot.stage, pair));
+        return trials;
+    }
+
+    /** {@code Collections.shuffle} takes a {@code RandomGenerator} only from Java 21. */
+    private <T> void shuffle(List<T> list) {
+        for (int i = list.size() - 1; i > 0; i--) Collections.swap(list, i, random.nextInt(i + 1));
+    }
+}

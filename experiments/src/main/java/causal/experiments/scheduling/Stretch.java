@@ -1,0 +1,36 @@
+package causal.experiments.scheduling;
+
+/**
+ * Decides how much to lengthen the windows. A deep queue hides a limit until it has filled or drained, so the leader is
+ * now and then tried with longer windows. If they disagree with the short ones, theirs becomes the length.
+ */
+final class Stretch {
+    private static final int STEP = 3;
+    private static final int LONGEST = 81;
+    private static final double PROBING_SHARE = 0.15;
+    private static final int REFINED_BEFORE_PROBING = 8;
+    private static final int TRIALS_PER_PROBE = 3;
+
+    private int factor = 1;
+    private int probed = 1;
+    private double probingNanos;
+
+    int factor() {
+        return factor;
+    }
+
+    /** The factor to probe with now, or 0 if the run is too young to afford it. */
+    int startProbe(Candidate leader, Timing usual, double elapsedNanos) {
+        int next = STEP * probed;
+        if (next > LONGEST || leader.refinements < REFINED_BEFORE_PROBING || !leader.paysBy(4)) return 0;
+        double cost = TRIALS_PER_PROBE * usual.stretched(next).costNanos();
+        if (probingNanos + cost > PROBING_SHARE * elapsedNanos) return 0;
+        probingNanos += cost;
+        probed = next;
+        return next;
+    }
+
+    void adoptProbe() {
+        factor = probed;
+    }
+}
