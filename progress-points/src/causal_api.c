@@ -18,17 +18,22 @@ static void install(rocprofsys_causal_callbacks_t callbacks) {
     on_annotated_progress = callbacks.annotated_progress;
 }
 
-/* Also runs from the first call, which may come from another library's constructor. */
-__attribute__((constructor, cold, noinline)) static void bind_once(void) {
-    if (atomic_exchange(&bound, true) || !profiler_attach()) return;
+/* A call may come before the constructor, even before the profiler can start. Only success is final then. */
+__attribute__((cold, noinline)) static void try_binding(void) {
+    if (bound || !profiler_attach() || atomic_exchange(&bound, true)) return;
     install((rocprofsys_causal_callbacks_t){.begin = profiler_begin,
                                             .end = profiler_end,
                                             .progress = profiler_progress,
                                             .annotated_progress = profiler_annotated_progress});
 }
 
+__attribute__((constructor)) static void finish_binding(void) {
+    try_binding();
+    bound = true;
+}
+
 static int mark(_Atomic rocprofsys_causal_region_func_t *entry, const char *label) {
-    if (!bound) bind_once();
+    if (!bound) try_binding();
     rocprofsys_causal_region_func_t callback = *entry;
     return callback && label ? callback(label) : NOT_COUNTED;
 }
@@ -38,7 +43,7 @@ int rocprofsys_causal_begin(const char *label) { return mark(&on_begin, label); 
 int rocprofsys_causal_end(const char *label) { return mark(&on_end, label); }
 
 int rocprofsys_causal_annotated_progress(const char *label, rocprofsys_annotation_t *annotations, size_t count) {
-    if (!bound) bind_once();
+    if (!bound) try_binding();
     rocprofsys_causal_annotated_func_t callback = on_annotated_progress;
     return callback && label ? callback(label, annotations, count) : NOT_COUNTED;
 }

@@ -25,14 +25,26 @@ static atomic_bool bound;
 #define LOAD(entry) __atomic_load_n(&table.entry, __ATOMIC_ACQUIRE)
 #define STORE(entry, callback) __atomic_store_n(&table.entry, callback, __ATOMIC_RELEASE);
 
-/* Also runs from the first call, which may come from another library's constructor. */
-__attribute__((constructor, cold, noinline)) static void bind_once(void) {
-    if (!atomic_exchange(&bound, true) && profiler_attach()) {
+/* A process that loads both of our libraries has one of these, so once CONFIGURED it never becomes IDLE again. */
+enum { UNDECIDED, IDLE, CONFIGURED };
+int rocprofsys_user_idle_ = UNDECIDED;
+
+/* A call may come before the constructor, even before the profiler can start. Only success is final then. */
+__attribute__((cold, noinline)) static void try_binding(void) {
+    if (!bound && profiler_attach() && !atomic_exchange(&bound, true)) {
         CALLBACKS(STORE)
     }
 }
 
-#define CALLBACK(entry) (bound ? LOAD(entry) : (bind_once(), LOAD(entry)))
+__attribute__((constructor)) static void finish_binding(void) {
+    try_binding();
+    int undecided = UNDECIDED;
+    if (!atomic_exchange(&bound, true))
+        __atomic_compare_exchange_n(&rocprofsys_user_idle_, &undecided, IDLE, false, __ATOMIC_RELAXED,
+                                    __ATOMIC_RELAXED);
+}
+
+#define CALLBACK(entry) (bound ? LOAD(entry) : (try_binding(), LOAD(entry)))
 
 static int status_of(int callback_result) {
     return callback_result == 0 ? ROCPROFSYS_USER_SUCCESS : ROCPROFSYS_USER_ERROR_INTERNAL;
@@ -53,7 +65,12 @@ static int annotate(rocprofsys_annotated_region_func_t callback, const char *lab
     return label ? status_of(callback(label, annotations, count)) : ROCPROFSYS_USER_ERROR_BAD_VALUE;
 }
 
-int rocprofsys_user_progress(const char *label) { return mark(CALLBACK(progress), label); }
+int rocprofsys_user_progress(const char *label) {
+    rocprofsys_region_func_t callback = CALLBACK(progress);
+    /* The usual callback never fails, so it can be a tail call, which saves a return on the busiest path. */
+    return callback == profiler_progress && label ? profiler_progress(label) : mark(callback, label);
+}
+
 int rocprofsys_user_push_region(const char *label) { return mark(CALLBACK(push_region), label); }
 int rocprofsys_user_pop_region(const char *label) { return mark(CALLBACK(pop_region), label); }
 
@@ -75,7 +92,7 @@ int rocprofsys_user_start_thread_trace(void) { return trace(CALLBACK(start_threa
 int rocprofsys_user_stop_thread_trace(void) { return trace(CALLBACK(stop_thread_trace)); }
 
 static rocprofsys_user_callbacks_t current_callbacks(void) {
-    bind_once();
+    try_binding();
 #define COPY(entry, unused) .entry = LOAD(entry),
     return (rocprofsys_user_callbacks_t){CALLBACKS(COPY)};
 }
@@ -93,6 +110,8 @@ int rocprofsys_user_get_callbacks(rocprofsys_user_callbacks_t *callbacks) {
 int rocprofsys_user_configure(rocprofsys_user_configure_mode_t mode, rocprofsys_user_callbacks_t callbacks,
                               rocprofsys_user_callbacks_t *previous) {
     rocprofsys_user_callbacks_t old = current_callbacks();
+    bound = true;
+    __atomic_store_n(&rocprofsys_user_idle_, CONFIGURED, __ATOMIC_RELAXED);
     /* First, since another thread may enter a new callback that chains to the old one at once. */
     if (previous) *previous = old;
     switch (mode) {

@@ -2,7 +2,7 @@
 #ifndef PHOTO_H
 #define PHOTO_H
 
-enum { PHOTO_WIDTH = 640, PHOTO_HEIGHT = 480, RGB = 3 };
+enum { PHOTO_WIDTH = 800, PHOTO_HEIGHT = 600, RGB = 3 };
 
 /* An image file in memory. It has room for more than a photo's raw pixels. */
 struct bytes {

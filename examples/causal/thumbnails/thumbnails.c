@@ -15,7 +15,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { WIDTH = PHOTO_WIDTH * 3 / 5, HEIGHT = PHOTO_HEIGHT * 3 / 5, SLOTS = 2 };
+enum { WIDTH = 384, HEIGHT = 288, SLOTS = 2 };
 
 static struct bytes photo;
 static long photos;

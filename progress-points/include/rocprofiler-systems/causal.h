@@ -19,7 +19,9 @@
 #endif
 
 #if ROCPROFSYS_CAUSAL_ENABLED
-#define ROCPROFSYS_CAUSAL_CALL_(function, label) function(label);
+#define ROCPROFSYS_CAUSAL_IDLE_                                                                                        \
+    (&rocprofsys_user_idle_ && __atomic_load_n(&rocprofsys_user_idle_, __ATOMIC_RELAXED) == 1)
+#define ROCPROFSYS_CAUSAL_CALL_(function, label) (ROCPROFSYS_CAUSAL_IDLE_ ? (void)(label) : (void)function(label));
 #else
 #define ROCPROFSYS_CAUSAL_CALL_(function, label)
 #endif

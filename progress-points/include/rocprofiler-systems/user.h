@@ -38,6 +38,12 @@ int rocprofsys_user_get_callbacks(rocprofsys_user_callbacks_t *callbacks);
 /* Describes a return value. The text is constant, and never null. */
 const char *rocprofsys_user_error_string(int error);
 
+/*
+ * For causal.h alone: 1 while nothing listens to progress points, which spares its macros the call. It is weak, so that
+ * a program still loads with AMD's library.
+ */
+extern int rocprofsys_user_idle_ __attribute__((weak));
+
 #pragma GCC visibility pop
 #ifdef __cplusplus
 }
