@@ -1,0 +1,86 @@
+package causal.experiments.settings;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** Names that are accepted and have no effect here, most of them for AMD's tracing and sampling tools. */
+final class OtherSettings {
+    /** What AMD's launcher always exports, so scripts may test for it. */
+    static final Map<String, String> ALWAYS_EXPORTED = new TreeMap<>(Map.of(
+            "ROCPROFSYS_MODE", "causal",
+            "ROCPROFSYS_USE_CAUSAL", "true",
+            "ROCPROFSYS_LAUNCHER", "rocprof-sys-causal",
+            "ROCPROFSYS_THREAD_POOL_SIZE", "0",
+            "ROCPROFSYS_USE_SAMPLING", "false",
+            "ROCPROFSYS_TRACE", "false",
+            "ROCPROFSYS_PROFILE", "false",
+            "ROCPROFSYS_USE_PROCESS_SAMPLING", "false"));
+
+    /** Without the prefix; a final * stands for a family. */
+    static final List<String> NAMES = Text.split("""
+            ADD_SECONDARY AMD_SMI_* AUTO_OUTPUT BACKEND BUFFER_SIZE_KB CAUSAL_SCALE_EXPERIMENT_TIME_BY_SPEEDUP CI CI_*
+            COLLAPSE_* COLORIZED_LOG COUT_OUTPUT CPU_AFFINITY CPU_FREQ_* CPU_METRICS CRITICAL_TRACE* CTEST_NOTES DART_*
+            DEBUG_* DESTRUCTOR_REPORT DIFF_OUTPUT DISABLE_* DL_* ENABLE_* FILE_OUTPUT FLAMEGRAPH_OUTPUT FLAT_* GLOBAL_*
+            GPU_* INIT_* INPUT_* INSTRUMENTATION_INTERVAL JSON_OUTPUT KILL_DELAY KOKKOSP_* LAUNCHER LIBRARY LOG_FILE
+            MAX_* MEMORY_* MERGE_PERFETTO_FILES MODE MPI_* MPIP_* NETWORK_INTERFACE NODE_COUNT NUM_THREADS* OMPT_*
+            OUTPUT_FILE PAPI_* PATH PERFETTO_* PLOT_OUTPUT PRECISION PRELOAD PRINT_* PROCESS_SAMPLING_* PROFILE
+            PYTHON_* ROCM_* ROCPD_* ROCPROFILER_* ROCTRACER_* ROOT SAMPLING_* SCIENTIFIC SCRIPT_PATH SELECTED_REGIONS
+            SEPARATOR_FREQ SHMEM_SIZE_HINT_KB STACK_CLEARING SUPPRESS_PARSING TEXT_OUTPUT THREAD_POOL_SIZE THROTTLE_*
+            TIMELINE_* TIMEMORY_* TIMING_* TMPDIR TRACE TRACE_* TREE_OUTPUT UPCXX_* USE_AINIC USE_AMD_SMI USE_CAUSAL
+            USE_CODE_COVERAGE USE_CURRENT_TIME USE_MPI USE_PERFETTO USE_PROCESS_SAMPLING USE_ROCM USE_ROCM_SMI
+            USE_ROCPD USE_ROCPROFILER USE_ROCTRACER USE_SAMPLING USE_SHMEM USE_TEMPORARY_FILES USE_THREAD_SAMPLING
+            USE_TIMEMORY USE_UCX USE_VAAPI_TRACING WIDTH
+            """, " \n");
+
+    /** A typo is at most this much longer than any name; the rest need not be compared. */
+    private static final int LONGEST_NAME = 80;
+
+    private OtherSettings() {}
+
+    static boolean contains(String variable) {
+        if (!variable.startsWith(Setting.PREFIX)) return false;
+        String name = variable.substring(Setting.PREFIX.length());
+        return NAMES.stream()
+                .anyMatch(known -> known.endsWith("*") ? name.startsWith(known.replace("*", "")) : name.equals(known));
+    }
+
+    /** Whether the user asks for just what the launcher does anyway, as a nested launcher finds it. */
+    static boolean isImplied(String variable, String value) {
+        String implied = ALWAYS_EXPORTED.get(variable);
+        if (implied == null) return false;
+        if (implied.equals("true") || implied.equals("false")) return Type.isTrue(implied) == Type.isTrue(value);
+        return implied.equals(Type.word(value));
+    }
+
+    /** The known variable that takes the fewest edits to reach, with or without {@code CAUSAL_}. */
+    static String nearest(String variable) {
+        String typed = variable.substring(0, Math.min(variable.length(), LONGEST_NAME))
+                .replaceFirst("^(ROCPROFSYS|OMNITRACE)_", "");
+        var known = new ArrayList<String>();
+        for (Setting setting : Setting.values()) {
+            if (!setting.variable.isEmpty()) known.add(setting.variable.substring(Setting.PREFIX.length()));
+        }
+        NAMES.stream().filter(name -> !name.endsWith("*")).forEach(known::add);
+        known.sort(Comparator.comparingInt(name ->
+                Math.min(edits(typed, name), 1 + edits(typed, name.replace("CAUSAL_", "")))));
+        return Setting.PREFIX + known.get(0);
+    }
+
+    private static int edits(String from, String to) {
+        int[] row = new int[to.length() + 1];
+        for (int j = 0; j < row.length; j++) row[j] = j;
+        for (int i = 1; i <= from.length(); i++) {
+            int diagonal = row[0];
+            row[0] = i;
+            for (int j = 1; j < row.length; j++) {
+                int replace = diagonal + (from.charAt(i - 1) == to.charAt(j - 1) ? 0 : 1);
+                diagonal = row[j];
+                row[j] = Math.min(replace, 1 + Math.min(row[j], row[j - 1]));
+            }
+        }
+        return row[to.length()];
+    }
+}
