@@ -27,9 +27,48 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>stage-licences</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>causal</excludeGroupIds>
+              <includes>META-INF/*LICENSE*,META-INF/NOTICE*,META-INF/AL2.0,META-INF/LGPL2.1</includes>
+              <fileMappers>
+                <org.codehaus.plexus.components.io.filemappers.FlattenFileMapper/>
+              </fileMappers>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <stripVersion>true</stripVersion>
+              <stripType>true</stripType>
+              <outputDirectory>${stage}/share/doc/rocprof-sys-causal/licences</outputDirectory>
+              <markersDirectory>${root}/target/unpacked-licences</markersDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
+          <execution>
+            <id>stage-manuals</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>causal.distribution.Manuals</mainClass>
+              <arguments>
+                <argument>${stage}</argument>
+                <argument>${project.version}</argument>
+              </arguments>
+            </configuration>
+          </execution>
           <execution>
             <id>stage-commands</id>
             <phase>package</phase>
@@ -43,6 +82,22 @@
                 <argument>-DPRODUCT_VERSION=${project.version}</argument>
                 <argument>-P</argument>
                 <argument>${root}/distribution/cmake/build.cmake</argument>
+              </arguments>
+            </configuration>
+          </execution>
+          <execution>
+            <id>pack</id>
+            <phase>package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>cmake</executable>
+              <arguments>
+                <argument>-DSTAGE=${stage}</argument>
+                <argument>-DPRODUCT_VERSION=${project.version}</argument>
+                <argument>-P</argument>
+                <argument>${root}/distribution/cmake/package.cmake</argument>
               </arguments>
             </configuration>
           </execution>
