@@ -15,19 +15,21 @@ final class BlockMap {
         BlockMap map = new BlockMap(block, symbol);
         for (DebugInfo.Cover cover : debug.coversOf(block)) {
             functions.paintFrames(cover, map.frames);
-            map.paintLines(debug.linesOf(cover.unit().root()), cover.span());
+            map.paintLines(debug.linesOf(cover.unit().root()), cover.span(), functions.droppedOver(cover));
         }
         return map;
     }
 
     /** Of several rows at one address, the last describes the instruction there. */
-    private void paintLines(LineTable table, Span span) {
+    private void paintLines(LineTable table, Span span, DroppedCode dropped) {
         SourceLine line = SourceLine.UNKNOWN;
         long start = span.start();
-        for (int i = Math.max(0, table.firstAfter(start) - 1); i < table.size(); i++) {
+        int first = Math.min(table.firstAfter(start - 1), Math.max(0, table.firstAfter(start) - 1));
+        for (int i = first; i < table.size(); i++) {
             LineTable.Row row = table.row(i);
             long address = row.address();
             if (address >= span.end() || address < 0) break;
+            if (dropped.owns(row, address, frames)) continue;
             if (address > start) {
                 paint(new Span(start, address), line);
                 start = address;

@@ -82,6 +82,21 @@ final class DebugInfo implements AutoCloseable {
         return ranges;
     }
 
+    /** Where a copy of a function is entered. clang gives no entry, and may start a copy at the padding before a loop. */
+    long entryOf(Die copy) {
+        long entry = copy.entry();
+        if (!isCode(entry) || copy.tag() != Dw.TAG_INLINED_SUBROUTINE || copy.has(Dw.AT_ENTRY_PC)) return entry;
+        LineTable lines = linesOf(copy);
+        long end = copy.ranges().get(0).end();
+        for (int i = lines.firstAfter(entry - 1);
+                i < lines.size() && lines.row(i).address() < end;
+                i++) {
+            if (lines.row(i).number() > 0 && !lines.row(i).endsCode())
+                return lines.row(i).address();
+        }
+        return entry;
+    }
+
     boolean isCode(long address) {
         return module.isCode(address);
     }
@@ -120,7 +135,12 @@ final class DebugInfo implements AutoCloseable {
 
     /** Gives every row with code in the wanted files to {@code found}, until that returns true. */
     boolean anyRow(Predicate<String> wantedFile, Predicate<LineTable.Row> found) {
-        try (RowSearch search = new RowSearch(wantedFile, found)) {
+        return anyRow(wantedFile, found, unit -> {});
+    }
+
+    /** Also reports the units that name a wanted file: a line that only makes an inlined call may have no row. */
+    boolean anyRow(Predicate<String> wantedFile, Predicate<LineTable.Row> found, Consumer<Unit> naming) {
+        try (RowSearch search = new RowSearch(wantedFile, found, naming)) {
             return anyUnit(search::searchUnit);
         }
     }
@@ -128,10 +148,12 @@ final class DebugInfo implements AutoCloseable {
     private final class RowSearch implements AutoCloseable {
         private final Predicate<String> wantedFile;
         private final Predicate<LineTable.Row> found;
+        private final Consumer<Unit> naming;
         private Dwarf view = dwarf.temporary();
         private long rowsDecoded;
 
-        RowSearch(Predicate<String> wantedFile, Predicate<LineTable.Row> found) {
+        RowSearch(Predicate<String> wantedFile, Predicate<LineTable.Row> found, Consumer<Unit> naming) {
+            this.naming = naming;
             this.wantedFile = wantedFile;
             this.found = found;
         }
@@ -149,6 +171,7 @@ final class DebugInfo implements AutoCloseable {
             for (int i = 0; lines.hasFile(i); i++) wanted.computeIfAbsent(lines.file(i), wantedFile::test);
             wanted.put("", false);
             if (!wanted.containsValue(true)) return false;
+            naming.accept(unit);
             for (int i = 0; i < lines.size(); i++) {
                 LineTable.Row row = lines.row(i);
                 boolean hasCode = wanted.getOrDefault(row.file(), false) && !row.endsCode() && isCode(row.address());

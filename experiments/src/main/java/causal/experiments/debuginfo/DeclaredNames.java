@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Spells a function's name from its declaration, in the demangler's manner, where there is nothing to demangle. */
@@ -22,6 +23,7 @@ final class DeclaredNames {
             "long unsigned int", "unsigned long",
             "long long unsigned int", "unsigned long long",
             "__int128 unsigned", "unsigned __int128");
+    private static final Pattern BASE_TYPE = Pattern.compile("\\b(" + String.join("|", BASE_TYPES.keySet()) + ")\\b");
 
     private final Map<Long, List<Die>> scopesByParent = new HashMap<>();
     private int typesLeft;
@@ -55,7 +57,7 @@ final class DeclaredNames {
 
     private static String ownName(Die die) {
         String name = die.inheritedText(Dw.AT_NAME);
-        if (!name.isEmpty()) return name;
+        if (!name.isEmpty()) return BASE_TYPE.matcher(name).replaceAll(type -> BASE_TYPES.get(type.group()));
         if (die.tag() == Dw.TAG_NAMESPACE) return "(anonymous namespace)";
         boolean lambda = Dw.isClass(die.tag())
                 && die.children().stream()
@@ -109,7 +111,7 @@ final class DeclaredNames {
         if (typesLeft-- <= 0) return "?";
         Die inner = typeOf(type);
         return switch (type.tag()) {
-            case Dw.TAG_BASE_TYPE -> BASE_TYPES.getOrDefault(type.text(Dw.AT_NAME), type.text(Dw.AT_NAME));
+            case Dw.TAG_BASE_TYPE -> ownName(type);
             case Dw.TAG_TYPEDEF ->
                 inner != null && Dw.isClass(inner.tag()) && !inner.has(Dw.AT_NAME) ? qualified(type) : spell(inner);
             case Dw.TAG_RESTRICT_TYPE -> spell(inner);

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -88,17 +89,34 @@ final class EmptyScope {
             if (!file.isEmpty()) filesSeen.add(file);
             return mayMatchSourceScope(file);
         };
+        DebugInfo debug = files.debug().orElse(null);
+        if (debug == null) return false;
         Set<SourceLine> refused = new HashSet<>();
-        return files.debug()
-                .filter(debug -> debug.anyRow(mayMatch, row -> {
-                    SourceLine line = row.line();
-                    if (refused.contains(line)) return false;
-                    flagMatched |= scope.matchesSourceScope(line);
-                    if (scope.takesSource(line)) return settles(module, files, row.address());
-                    refused.add(line);
-                    return false;
-                }))
-                .isPresent();
+        BiPredicate<SourceLine, Long> settles = (line, address) -> {
+            if (refused.contains(line)) return false;
+            flagMatched |= scope.matchesSourceScope(line);
+            if (scope.takesSource(line)) return settles(module, files, address);
+            refused.add(line);
+            return false;
+        };
+        List<Unit> units = new ArrayList<>();
+        return debug.anyRow(mayMatch, row -> settles.test(row.line(), row.address()), units::add)
+                || units.stream().anyMatch(unit -> anyLineWithoutRow(debug, unit, settles));
+    }
+
+    /** The scope also tests the lines of inlined calls and, by function, those of declarations. */
+    private boolean anyLineWithoutRow(DebugInfo debug, Unit unit, BiPredicate<SourceLine, Long> settles) {
+        List<Die> copies = new ArrayList<>();
+        unit.forEachFunction(copies::add);
+        for (Die copy : copies) {
+            List<Span> code = debug.codeOf(copy);
+            if (code.isEmpty()) continue;
+            SourceLine line = scope.byLine()
+                    ? debug.lineOf(copy, Dw.AT_CALL_FILE, Dw.AT_CALL_LINE)
+                    : debug.lineOf(copy, Dw.AT_DECL_FILE, Dw.AT_DECL_LINE);
+            if (line.isKnown() && settles.test(line, code.get(0).start())) return true;
+        }
+        return false;
     }
 
     /** Spares a test of each line where a pattern ends in a file's name, or is FILE:LINE for another file. */

@@ -59,7 +59,7 @@ final class Entries {
                         id -> origin.inheritedText(Dw.AT_NAME).contains(wanted.identifier())
                                 && wanted.matches(functions.of(origin, unit)));
                 if (isWanted && debug.isCode(copy.entry()) && !isPart(copy, files, functions))
-                    entries.add(copy.entry());
+                    entries.add(debug.entryOf(copy));
             });
             return false;
         });

@@ -2,7 +2,9 @@ package causal.experiments.debuginfo;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.TreeSet;
 
 /** Names the functions of a module's DWARF, and finds which of them is inlined where. */
 final class Functions {
@@ -10,6 +12,7 @@ final class Functions {
     private final SymbolTable symbols;
     private final DeclaredNames declaredNames = new DeclaredNames();
     private final Map<Long, SourceFunction> byOrigin = new HashMap<>();
+    private final Map<Unit, DroppedCode> droppedByUnit = new HashMap<>();
 
     Functions(DebugInfo debug, SymbolTable symbols) {
         this.debug = debug;
@@ -34,6 +37,23 @@ final class Functions {
                 return inlined;
             });
         }
+    }
+
+    /** What may be mixed into the rows of this code. */
+    DroppedCode droppedOver(DebugInfo.Cover cover) {
+        Unit unit = cover.unit();
+        if (unit.droppedReach() < cover.span().start()) return DroppedCode.NONE;
+        return droppedByUnit.computeIfAbsent(unit, this::droppedCode);
+    }
+
+    private DroppedCode droppedCode(Unit unit) {
+        Map<String, NavigableSet<Integer>> starts = new HashMap<>();
+        unit.forEachFunction(copy -> {
+            if (copy.ranges().isEmpty() || declaredNames.isNested(copy)) return;
+            SourceLine declared = of(copy, unit).declared();
+            starts.computeIfAbsent(declared.file(), file -> new TreeSet<>()).add(declared.number());
+        });
+        return new DroppedCode(unit.droppedReach(), starts);
     }
 
     private Frame inlined(Die copy, Unit unit, Frame caller) {

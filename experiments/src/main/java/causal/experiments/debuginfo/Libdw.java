@@ -16,14 +16,14 @@ final class Libdw {
 
     static synchronized void require() {
         if (loaded) return;
-        bind("libdw.so.1");
+        Native.register(Libdw.class, load("libdw.so.1"));
         elf_version(1);
         loaded = true;
     }
 
-    static void bind(String soname) {
+    static NativeLibrary load(String soname) {
         try {
-            Native.register(Libdw.class, NativeLibrary.getInstance(soname));
+            return NativeLibrary.getInstance(soname);
         } catch (UnsatisfiedLinkError e) {
             String cause = String.valueOf(e.getMessage()).lines().limit(2).reduce("", (a, b) -> a + " " + b);
             throw new UserError(

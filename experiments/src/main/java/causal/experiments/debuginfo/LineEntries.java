@@ -32,17 +32,40 @@ final class LineEntries {
         try {
             if (!debug.mayMention(suffix.substring(suffix.lastIndexOf('/') + 1))) return entries;
             Set<Span> blocks = new LinkedHashSet<>();
-            debug.anyRow(this::isFile, row -> {
-                if (row.number() == number) blocks.add(files.symbols().blockAround(row.address()));
-                return false;
-            });
+            List<Unit> units = new ArrayList<>();
+            debug.anyRow(
+                    this::isFile,
+                    row -> {
+                        if (row.number() == number) blocks.add(files.symbols().blockAround(row.address()));
+                        return false;
+                    },
+                    units::add);
             for (Span block : blocks) {
                 for (DebugInfo.Cover cover : debug.coversOf(block)) entries.addAll(entriesIn(cover));
             }
+            if (entries.isEmpty()) units.forEach(unit -> addInlinedCalls(unit, entries));
         } catch (Unreadable e) {
             debug.noteDamage(e);
         }
         return entries;
+    }
+
+    /** For a line that has no code but the first call that it inlines. */
+    private void addInlinedCalls(Unit unit, List<Long> entries) {
+        List<Die> calls = new ArrayList<>();
+        unit.forEachFunction(copy -> {
+            if (copy.number(Dw.AT_CALL_LINE) == number
+                    && isFile(
+                            debug.lineOf(copy, Dw.AT_CALL_FILE, Dw.AT_CALL_LINE).file())
+                    && debug.isCode(copy.entry())) calls.add(copy);
+        });
+        long first = calls.stream()
+                .mapToLong(call -> call.number(Dw.AT_CALL_COLUMN))
+                .min()
+                .orElse(0);
+        calls.stream()
+                .filter(call -> call.number(Dw.AT_CALL_COLUMN) == first)
+                .forEach(call -> entries.add(debug.entryOf(call)));
     }
 
     private boolean isFile(String file) {
@@ -53,25 +76,30 @@ final class LineEntries {
         Overlay<Frame> frames = new Overlay<>(Frame.NAMELESS);
         files.functions(debug).paintFrames(cover, frames);
         LineTable table = debug.linesOf(cover.unit().root());
+        DroppedCode dropped = files.functions(debug).droppedOver(cover);
         List<Start> starts = new ArrayList<>();
         List<Start> others = new ArrayList<>();
         Map<Frame, Boolean> onTheLine = new HashMap<>();
         boolean marksStatements = false;
+        boolean lastWanted = false;
+        boolean gcc = cover.unit().content().text(Dw.AT_PRODUCER).startsWith("GNU");
         for (int i = table.firstAfter(cover.span().start() - 1); i < table.size(); i++) {
             LineTable.Row row = table.row(i);
             if (!cover.span().contains(row.address())) break;
-            if (row.endsCode()) continue;
+            if (row.endsCode() || dropped.owns(row, row.address(), frames)) continue;
             Frame frame = frames.at(row.address());
             boolean wanted = row.number() == number && isFile(row.file());
             if (!row.beginsStatement()) {
                 marksStatements = true;
                 if (wanted) others.add(new Start(row.address(), row.column(), frame));
             } else {
-                boolean continues = Boolean.TRUE.equals(onTheLine.put(frame, wanted));
+                // gcc marks each statement of a macro, and a mark without code lands in the frame that follows.
+                boolean continues = Boolean.TRUE.equals(onTheLine.put(frame, wanted)) || (gcc && lastWanted);
+                lastWanted = wanted;
                 if (wanted && !continues) starts.add(new Start(row.address(), row.column(), frame));
             }
         }
-        if (marksStatements && cover.unit().content().text(Dw.AT_PRODUCER).startsWith("GNU")) return everyMark(starts);
+        if (marksStatements && gcc) return everyMark(starts);
         return firstOfEachFrame(starts.isEmpty() ? others : starts);
     }
 

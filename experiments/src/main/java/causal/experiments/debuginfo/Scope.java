@@ -20,7 +20,8 @@ public final class Scope {
             java.util.regex.Pattern.compile("(?<![A-Za-z])(%MAIN%|MAIN)(?![A-Za-z])");
     private static final java.util.regex.Pattern REPEAT = java.util.regex.Pattern.compile("(\\d{1,4}),?}");
     private static final String NOTHING = "[^\\s\\S]";
-    private static final Set<String> STARTUP = Set.of("_start", "_init", "_fini");
+    private static final Set<String> STARTUP =
+            Set.of("_start", "_init", "_fini", "frame_dummy", "register_tm_clones", "deregister_tm_clones");
 
     private final ScopeRules rules;
     private final Location.Kind mode;
@@ -161,7 +162,8 @@ public final class Scope {
 
     private boolean isImplementation(String name, boolean hasLine) {
         if (!rules.defaultExcludes() || !functionScope.isEmpty()) return false;
-        if (byLine()) return !hasLine && (STARTUP.contains(name) || name.startsWith("__"));
+        if (!hasLine && (STARTUP.contains(name) || name.startsWith("__"))) return true;
+        if (byLine()) return false;
         return (name.startsWith("_") && !Demangler.isMangled(name)) || name.contains("::_M");
     }
 

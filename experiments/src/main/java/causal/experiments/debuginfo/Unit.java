@@ -22,6 +22,7 @@ final class Unit {
     private final Map<Long, Long> entryByOrigin = new HashMap<>();
     private final List<FileStamp> splitFiles = new ArrayList<>();
     private @Nullable Die content;
+    private long droppedReach;
     private boolean indexed;
     private boolean nestedIndexed;
 
@@ -89,6 +90,12 @@ final class Unit {
                 .toList();
     }
 
+    /** The size of the longest function that the linker dropped. */
+    long droppedReach() {
+        index(false);
+        return droppedReach;
+    }
+
     /** The address of an out-of-line copy of the function; {@code nested} if it is declared inside another. */
     Optional<Long> outOfLine(Die origin, boolean nested) {
         index(nested);
@@ -101,7 +108,9 @@ final class Unit {
         if (nested ? nestedIndexed : indexed) return;
         walk(parent, nested, function -> {
             if (function.tag() != Dw.TAG_SUBPROGRAM) return;
-            for (Span span : debug.codeOf(function)) {
+            for (Span span : function.ranges()) {
+                if (span.start() == 0) droppedReach = Math.max(droppedReach, span.end());
+                if (span.isEmpty() || !debug.isCode(span.start())) continue;
                 parts.putIfAbsent(span.start(), new Part(span, function));
                 entryByOrigin.putIfAbsent(function.origin().id(), span.start());
             }
