@@ -20,7 +20,9 @@ import picocli.CommandLine.Option;
 
 /** The options that narrow a report. */
 final class Filters {
-    private static final int LONGEST_REGEX = 4096;
+    private static final int LONGEST_REGEX = 2000;
+    private static final double LARGEST_UNROLLED = 1e6;
+    private static final java.util.regex.Pattern COUNT = java.util.regex.Pattern.compile("([0-9]{1,4}),?}");
     private static final int POINTS_OFFERED = 12;
 
     @Option(
@@ -81,10 +83,15 @@ final class Filters {
 
     static Pattern regex(String text, String option) {
         String remedy = "Write it in RE2's syntax, with a backslash before each of ()[]{}*+?.| that stands for itself.";
-        if (text.length() > LONGEST_REGEX) {
+        // RE2/J unrolls counted repeats, so nested ones multiply.
+        double unrolled = COUNT.matcher(text)
+                .results()
+                .mapToDouble(count -> 1 + Double.parseDouble(count.group(1)))
+                .reduce(text.length(), (size, count) -> size * count);
+        if (text.length() > LONGEST_REGEX || unrolled > LARGEST_UNROLLED) {
             throw new UserError(
-                    "the regular expression of " + option + " is longer than " + LONGEST_REGEX + " characters.",
-                    "Shorten it.");
+                    "the regular expression of " + option + " is too large.",
+                    "Keep it under " + LONGEST_REGEX + " characters, with few counted repeats.");
         }
         try {
             return Pattern.compile(text);
@@ -117,10 +124,6 @@ final class Filters {
                         run.readings(),
                         run.notes()))
                 .toList();
-        return withRuns(whole, runs);
-    }
-
-    static Profile withRuns(Profile whole, List<Run> runs) {
         return new Profile(runs, whole.locations(), whole.notes(), whole.automaticPoints(), whole.ranks());
     }
 

@@ -115,7 +115,7 @@ final class FindingsTable {
     /** A curve that makes things worse falls from the top; any other rises from the bottom. */
     private String sparkline(Finding finding) {
         List<Estimate> fit = finding.curve().fit();
-        if (fit.isEmpty()) return "";
+        if (fit.isEmpty() || finding.shape() == Finding.Shape.NOT_ENOUGH_DATA) return "";
         int top = BARS.length() - 1;
         int zero = finding.shape() == Finding.Shape.MAKES_WORSE ? top : 0;
         StringBuilder bars = new StringBuilder();

@@ -17,20 +17,22 @@ final class Highlights {
 
     private Highlights() {}
 
-    /** The first few, and those further down that a reader must not miss, in the ranking's order. */
+    /** The first few, and those that a reader must not miss. Of those without a verdict, the hottest go first. */
     static List<Finding> of(Ranking ranking, int top) {
         List<Finding> all = ranking.findings();
         Set<Location> chosen = new HashSet<>();
         Stream.of(
-                        all.stream().limit(top),
+                        Stream.concat(
+                                        all.stream().filter(finding -> !isThin(finding)),
+                                        hottestFirst(all).filter(Highlights::isThin))
+                                .limit(top),
                         all.stream().filter(finding -> finding.activity() == Stack.Activity.DEVICE),
                         all.stream()
                                 .filter(finding -> finding.shape() == Finding.Shape.MAKES_WORSE)
                                 .sorted(Comparator.comparingDouble(Highlights::mostItMayGain))
                                 .limit(SURPRISES_OF_A_KIND),
-                        all.stream()
+                        hottestFirst(all)
                                 .filter(finding -> finding.sampleShare() >= Wording.HOT_SHARE)
-                                .sorted(Comparator.comparingDouble(finding -> -finding.sampleShare()))
                                 .limit(SURPRISES_OF_A_KIND))
                 .forEach(findings -> findings.forEach(finding -> chosen.add(finding.location())));
         return all.stream()
@@ -44,13 +46,20 @@ final class Highlights {
         if (hidden == 0) return "";
         long thin = countThin(ranking.findings()) - countThin(shown);
         return "Not shown: " + Units.count(hidden, "more location")
-                + (thin > 0 ? ", " + thin + " with not enough data" : "") + ". --top 0 lists all.";
+                + (thin == 0 ? "" : ", " + (thin == hidden ? "all" : String.valueOf(thin)) + " with not enough data")
+                + ". --top 0 lists all.";
+    }
+
+    private static Stream<Finding> hottestFirst(List<Finding> findings) {
+        return findings.stream().sorted(Comparator.comparingDouble(finding -> -finding.sampleShare()));
     }
 
     private static long countThin(List<Finding> findings) {
-        return findings.stream()
-                .filter(finding -> finding.shape() == Finding.Shape.NOT_ENOUGH_DATA)
-                .count();
+        return findings.stream().filter(Highlights::isThin).count();
+    }
+
+    private static boolean isThin(Finding finding) {
+        return finding.shape() == Finding.Shape.NOT_ENOUGH_DATA;
     }
 
     private static double mostItMayGain(Finding finding) {

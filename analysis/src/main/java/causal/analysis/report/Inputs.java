@@ -1,6 +1,8 @@
 package causal.analysis.report;
 
 import causal.core.Profile;
+import causal.core.Run;
+import causal.core.RunInfo;
 import causal.core.UserError;
 import causal.core.format.Profiles;
 import java.io.IOException;
@@ -20,6 +22,20 @@ final class Inputs {
     /** With no path, reads the newest output under the current folder. */
     static Profile read(List<Path> paths) {
         return Profiles.read(paths.isEmpty() ? List.of(Profiles.newestUnder(Path.of("."))) : paths);
+    }
+
+    /**
+     * The build before the newest in the profile at the path, or the whole profile if it has only one. It is read again,
+     * because the merged profile knows each line only as the newest build has it.
+     */
+    static Profile previousBuild(Path path, Profile whole) {
+        List<RunInfo> runs = whole.runs().stream().map(Run::info).toList();
+        return runs.stream()
+                .filter(run -> !run.build().equals(runs.get(runs.size() - 1).build()))
+                .reduce((earlier, later) -> later)
+                .map(run -> Profiles.history(
+                        Files.isDirectory(path) ? Profiles.newestUnder(path) : path, run.build(), run.scope()))
+                .orElse(whole);
     }
 
     /** Expands a glob as a shell would: one that matches nothing stands for itself. */

@@ -53,7 +53,8 @@ final class JsonReport {
                 .number("baseline_ns", ranking.baselineNanos())
                 .text("baseline", Wording.baseline(ranking))
                 .flag("settled", ranking.settled())
-                .text("headline", Wording.headline(ranking, report.names()))
+                .text("headline", report.headline(metric))
+                .text("effect", Wording.effect(metric))
                 .texts("warnings", ranking.warnings())
                 .objects("findings", ranking.findings(), this::writeFinding);
     }

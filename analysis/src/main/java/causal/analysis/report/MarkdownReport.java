@@ -41,7 +41,7 @@ final class MarkdownReport {
         Metric metric = ranking.metric();
         List<Finding> shown = Highlights.of(ranking, top);
         block("## " + text(report.title(metric)) + ": " + Wording.baseline(ranking));
-        block("**" + text(Wording.headline(ranking, report.names())) + "**");
+        block("**" + text(report.headline(metric)) + "**");
         row("#", "Location", "Gain", "95 % interval", "Samples", "Source", "Verdict");
         row("--:", "---", "--:", "--:", "--:", "---", "---");
         for (Finding finding : shown) {

@@ -29,6 +29,7 @@ final class Report {
     private final Set<Location> tried = new HashSet<>();
     private final Names names;
     private final Map<Metric, Ranking> rankings = new HashMap<>();
+    private final Map<Metric, String> headlines = new HashMap<>();
     private final Map<Metric, Map<Location, Finding>> findings = new HashMap<>();
 
     Report(Profile profile) {
@@ -100,9 +101,15 @@ final class Report {
     Ranking ranking(Metric metric) {
         return rankings.computeIfAbsent(metric, key -> {
             Ranking whole = Analysis.rank(profile, key);
+            headlines.put(key, Wording.headline(whole, names));
             List<Finding> kept = whole.findings().stream().filter(wanted).toList();
             return new Ranking(key, whole.baselineNanos(), whole.settled(), kept, whole.warnings());
         });
+    }
+
+    /** The answer for the whole program, whichever locations are shown. */
+    String headline(Metric metric) {
+        return headlines.getOrDefault(ranking(metric).metric(), "");
     }
 
     Optional<Finding> finding(Metric metric, Location location) {

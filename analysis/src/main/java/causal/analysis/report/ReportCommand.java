@@ -2,7 +2,6 @@ package causal.analysis.report;
 
 import causal.analysis.statistics.Metric;
 import causal.core.Profile;
-import causal.core.Run;
 import causal.core.UserError;
 import causal.core.format.Profiles;
 import java.io.IOException;
@@ -159,7 +158,7 @@ public final class ReportCommand implements Callable<Integer> {
         }
         Profile before = Profiles.read(compared.subList(0, 1));
         Profile after = Profiles.read(compared.subList(1, 2));
-        if (Files.isSameFile(compared.get(0), compared.get(1))) before = withoutNewestBuild(before);
+        if (Files.isSameFile(compared.get(0), compared.get(1))) before = Inputs.previousBuild(compared.get(0), before);
         Comparison comparison = Comparison.of(narrowed(before), narrowed(after));
         Output.write(spec.commandLine(), file, out -> {
             if (chosen == Format.JSON) ComparisonReport.writeJson(comparison, top, validation.spread(), out);
@@ -167,15 +166,6 @@ public final class ReportCommand implements Callable<Integer> {
         });
         if (file != null && open) Output.announce(spec.commandLine(), file, true);
         return 0;
-    }
-
-    /** A profile of one build stays whole, and is then compared with itself. */
-    private static Profile withoutNewestBuild(Profile profile) {
-        String newest = profile.runs().stream().map(run -> run.info().build()).reduce("", (earlier, later) -> later);
-        List<Run> older = profile.runs().stream()
-                .filter(run -> !run.info().build().equals(newest))
-                .toList();
-        return older.isEmpty() ? profile : Filters.withRuns(profile, older);
     }
 
     private Report narrowed(Profile profile) {

@@ -55,7 +55,7 @@ final class TerminalReport {
                 .map(other -> "; " + Wording.measure(other) + " " + Wording.baseline(report.ranking(other)))
                 .collect(joining());
         screen.paragraph(report.title(metric) + ": " + Wording.baseline(ranking) + others, Style.PLAIN);
-        screen.paragraph(Wording.headline(ranking, report.names()), Style.BOLD);
+        screen.paragraph(report.headline(metric), Style.BOLD);
         if (!shown.isEmpty()) new FindingsTable(screen.endLine(), report, metric, shown).print();
     }
 

@@ -47,7 +47,7 @@ final class Wording {
                 : "None of the locations tried is worth optimising.";
     }
 
-    static Optional<Finding> leader(Ranking ranking) {
+    private static Optional<Finding> leader(Ranking ranking) {
         return ranking.findings().stream()
                 .filter(finding -> finding.rank() > 0 && pays(finding))
                 .findFirst();
