@@ -1,5 +1,7 @@
 package causal.core.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.Throughput;
@@ -8,6 +10,8 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.PushbackReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -32,7 +36,11 @@ final class AmdReader {
     }
 
     void read(InputStream in) throws IOException {
-        try (JsonParser parser = Json.FACTORY.createParser(in)) {
+        // Through a reader, a file name that is not UTF-8 costs a character and not the rest of the file.
+        var text = new PushbackReader(new InputStreamReader(in, UTF_8));
+        int first = text.read();
+        if (first != '\uFEFF') text.unread(first);
+        try (JsonParser parser = Json.FACTORY.createParser(text)) {
             try {
                 while (parser.nextToken() != null) descend(parser, 0);
             } catch (JsonProcessingException e) {

@@ -14,15 +14,18 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.util.HashMap;
 import java.util.Map;
 
 /** Writes Coz's tab-separated text, or its JSON Lines. */
 final class CozExport implements Export {
     private final Map<String, String> spellings = new HashMap<>();
+    private final Map<Group, Double> remainderNanos = new HashMap<>();
     private final Writer out;
     private final boolean jsonLines;
+
+    /** The experiments that readers pool. */
+    private record Group(Location location, int speedupPercent, String point) {}
 
     CozExport(OutputStream out, boolean jsonLines) {
         this.out = new BufferedWriter(new OutputStreamWriter(out, UTF_8), 1 << 16);
@@ -59,7 +62,7 @@ final class CozExport implements Export {
                     "departures",
                     point.departures(),
                     "difference",
-                    meanInFlight(point, experiment.durationNanos()));
+                    meanInFlight(experiment, point));
         }
     }
 
@@ -76,12 +79,18 @@ final class CozExport implements Export {
         out.flush();
     }
 
-    private static String meanInFlight(Latency point, long durationNanos) {
-        if (durationNanos == 0) return "0";
-        return BigDecimal.valueOf(point.inFlightNanos())
-                .divide(BigDecimal.valueOf(durationNanos), MathContext.DECIMAL32)
-                .stripTrailingZeros()
-                .toPlainString();
+    /**
+     * Coz's viewer cuts off any fraction, which would turn a mean of 0.9 into no latency at all. So each figure is whole,
+     * and its remainder goes to the next one in its group, which keeps the group's mean true.
+     */
+    private long meanInFlight(Experiment experiment, Latency point) {
+        if (experiment.durationNanos() == 0) return 0;
+        var group = new Group(experiment.location(), experiment.speedupPercent(), point.point());
+        double nanos = remainderNanos.getOrDefault(group, 0.0) + (double) point.inFlightNanos();
+        double duration = (double) experiment.durationNanos();
+        long mean = Math.max(0, Math.round(nanos / duration));
+        remainderNanos.put(group, nanos - (double) mean * duration);
+        return mean;
     }
 
     private String name(String name) {

@@ -8,10 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringTokenizer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Coz's text in all its forms, and its JSON Lines. */
 final class CozReader {
+    private static final Pattern AFTER_THE_POINTS =
+            Pattern.compile("(\\{\\s*\"type\"\\s*:\\s*\")?(exp|run|sam|sta|shu)");
+
     private final String source;
     private final ProfileBuilder profile;
     private final Pool pool;
@@ -43,7 +47,8 @@ final class CozReader {
             try {
                 accept(line.startsWith("{") ? Json.line(line) : fields(line));
             } catch (IllegalArgumentException e) {
-                // The line may have held this experiment's visits, or have begun the next experiment.
+                // Unless it plainly began something else, the line may have held this experiment's visits.
+                if (AFTER_THE_POINTS.matcher(line).lookingAt()) endWindow();
                 window = null;
                 damage.skip(lines.number(), e);
             }

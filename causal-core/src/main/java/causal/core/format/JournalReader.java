@@ -35,11 +35,20 @@ final class JournalReader {
         for (String line = lines.next(); line != null && lines.offset() <= lastOffset; line = lines.next()) {
             // Launches check the version of the whole journal, and must not pay for parsing all of it.
             if (!anyWanted && !byId.isEmpty() && line.startsWith(OWN_RECORD) && !line.startsWith(OWN_HEADER)) continue;
-            try {
-                accept(Json.line(line), lines.offset());
-            } catch (IllegalArgumentException e) {
-                damage.skip(lines.number(), e);
-            }
+            if (accepts(line, lines)) continue;
+            // Joining files with cat puts a whole record right behind a cut one. Inside text, its quotes are escaped.
+            int last = line.lastIndexOf(OWN_RECORD);
+            if (last > 0) accepts(line.substring(last), lines);
+        }
+    }
+
+    private boolean accepts(String line, Lines lines) {
+        try {
+            accept(Json.line(line), lines.offset());
+            return true;
+        } catch (IllegalArgumentException e) {
+            damage.skip(lines.number(), e);
+            return false;
         }
     }
 
@@ -60,11 +69,12 @@ final class JournalReader {
                             .formatted(FileErrors.shown(file), version, JournalEncoder.VERSION),
                     "Upgrade rocprof-sys-causal, or profile into another file with -o NAME.");
         }
+        String shortId = header.text("run");
         RunInfo info = JournalDecoder.header(header);
         // A writer repeats its header after a failed write.
         Optional<JournalDecoder> decoder =
                 byId.computeIfAbsent(info.id(), id -> sinks.apply(info).map(sink -> new JournalDecoder(sink, pool)));
         anyWanted |= decoder.isPresent();
-        byShortId.put(header.text("run"), decoder);
+        byShortId.put(shortId, decoder);
     }
 }

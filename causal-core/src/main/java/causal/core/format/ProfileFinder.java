@@ -39,13 +39,15 @@ final class ProfileFinder {
         return found;
     }
 
-    /** The newest profile in the folder itself, or in a folder named {@code causal} below it. */
+    /** The newest profile in the folder itself, or below it in a {@code causal} folder, with any prefix. */
     static Optional<Path> newest(Path folder) {
         var found = new ArrayList<>(directlyIn(folder));
         List<Path> level = List.of(folder);
         for (int depth = 0; depth < DEPTH; depth++) {
-            for (Path each : level) found.addAll(directlyIn(each.resolve("causal")));
-            if (depth + 1 < DEPTH) level = subfolders(level);
+            level = subfolders(level);
+            for (Path each : level) {
+                if (each.toString().endsWith("causal")) found.addAll(directlyIn(each));
+            }
         }
         return withoutRepeats(found).stream()
                 .max(Comparator.<Path>comparingLong(file -> file.toFile().lastModified())

@@ -9,6 +9,7 @@ import causal.core.UserError;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -115,6 +116,9 @@ public final class Profiles {
     }
 
     private static UserError noProfileIn(Path folder) {
+        if (Files.exists(folder) && !Files.isReadable(folder)) {
+            return FileErrors.unreadable(folder, new AccessDeniedException(folder.toString()));
+        }
         return new UserError(
                 "found no profile in " + shown(folder.toAbsolutePath().normalize()) + ".",
                 "Run rocprof-sys-causal -- ./app first, or name the profile or its output folder.");

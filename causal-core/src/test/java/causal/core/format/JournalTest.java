@@ -1,0 +1,227 @@
+package causal.core.format;
+
+import static causal.core.format.Example.LINE;
+import static causal.core.format.Example.experiments;
+import static causal.core.format.Example.info;
+import static causal.core.format.Example.read;
+import static causal.core.format.Example.visits;
+import static causal.core.format.Example.window;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.APPEND;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import causal.core.Location;
+import causal.core.Profile;
+import causal.core.Stack;
+import causal.core.Tally;
+import causal.core.Throughput;
+import causal.core.UserError;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class JournalTest {
+    @TempDir
+    Path folder;
+
+    private Path journal;
+
+    @BeforeEach
+    void nameTheJournal() {
+        journal = folder.resolve("experiments.jsonl");
+    }
+
+    @Test
+    void readsBackAllThatWasWritten() throws IOException {
+        Example.write(journal);
+        assertThat(read(journal)).isEqualTo(Example.PROFILE);
+    }
+
+    @Test
+    void opensAJournalOfFormatVersion1Whole() throws Exception {
+        Path stored = Path.of(JournalTest.class.getResource("/journal-v1.jsonl").toURI());
+        assertThat(read(stored)).isEqualTo(Example.PROFILE);
+    }
+
+    @Test
+    void aCutAtAnyByteKeepsEveryFinishedExperimentAndEveryLaterRun() throws IOException {
+        Example.write(journal, info("cut", 1, "b"), window(LINE, 0, 1), window(LINE, 0, 2));
+        byte[] whole = Files.readAllBytes(journal);
+        for (int length = 1; length < whole.length; length++) {
+            String kept = new String(whole, 0, length, UTF_8);
+            long finished = kept.lines()
+                    .filter(line -> line.contains("\"experiment\"") && line.endsWith("]}"))
+                    .count();
+            Files.write(journal, Arrays.copyOf(whole, length));
+            assertThat(experiments(read(journal))).hasSize((int) finished);
+
+            new OutputFiles(folder, "experiments").prepare();
+            Example.write(journal, info("later", 2, "b"), window(LINE, 0, 9));
+            assertThat(visits(read(journal))).hasSize((int) finished + 1).endsWith(9L);
+        }
+    }
+
+    @Test
+    void saysWhereARecordWasCutAndFindsTheOneJoinedToIt() throws IOException {
+        Path other = folder.resolve("other");
+        Example.write(other, info("second", 2, "b"), window(LINE, 0, 2));
+        Example.write(journal, info("first", 1, "b"), window(LINE, 0, 1));
+        Files.writeString(journal, "{\"type\":\"exper" + Files.readString(other), APPEND);
+        Profile profile = read(journal);
+        assertThat(visits(profile)).containsExactly(1L, 2L);
+        assertThat(profile.notes()).singleElement().asString().contains("1 record", "line 5");
+    }
+
+    @Test
+    void aFullDiskLosesOnlyTheRecordThatDidNotFit() throws Exception {
+        Process launcher = appender("full", 40, "prlimit", "--fsize=3000:");
+        String failed = new String(launcher.getInputStream().readAllBytes(), UTF_8).strip();
+        assertThat(launcher.waitFor()).isZero();
+        assertThat(visits(read(journal)))
+                .isEqualTo(LongStream.rangeClosed(1, 40)
+                        .filter(visits -> visits != Long.parseLong(failed))
+                        .boxed()
+                        .toList());
+    }
+
+    @Test
+    void twoLaunchersInOneFolderLoseNothing() throws Exception {
+        for (Process launcher : List.of(appender("one", 3000), appender("two", 3000))) {
+            assertThat(launcher.waitFor()).isZero();
+        }
+        List<Long> eachRun = LongStream.rangeClosed(1, 3000).boxed().toList();
+        for (String file : List.of("experiments.jsonl", "experiments.coz", "experiments.json")) {
+            Profile profile = read(folder.resolve(file));
+            assertThat(profile.notes()).isEmpty();
+            assertThat(visits(profile).subList(0, 3000)).isEqualTo(eachRun);
+            assertThat(visits(profile).subList(3000, 6000)).isEqualTo(eachRun);
+        }
+    }
+
+    @Test
+    void aWriterCarriesOnAfterItsJournalIsRemovedOrEmptied() throws IOException {
+        try (var writer = JournalWriter.open(journal, info("run", 1, "b"))) {
+            writer.append(window(LINE, 0, 1));
+            Files.delete(journal);
+            writer.append(window(LINE, 0, 2));
+            assertThat(visits(read(journal))).containsExactly(2L);
+            Files.write(journal, new byte[0]);
+            writer.append(window(LINE, 0, 3));
+            assertThat(visits(read(journal))).containsExactly(3L);
+        }
+    }
+
+    @Test
+    void skipsTypesAndFieldsThatALaterReleaseAdds() throws IOException {
+        Example.write(journal);
+        String extended = Files.readString(journal).replace("}\n", ",\"later\":{\"a\":[1,null]}}\n");
+        Files.writeString(journal, extended + "{\"type\":\"gpu\",\"kernels\":3}\n");
+        assertThat(read(journal)).isEqualTo(Example.PROFILE);
+    }
+
+    @Test
+    void refusesANewerVersionAnywhereInTheFile() throws IOException {
+        Example.write(journal);
+        Files.writeString(journal, "{\"type\":\"run\",\"version\":2}\n", APPEND);
+        assertThatThrownBy(() -> read(journal))
+                .isInstanceOf(UserError.class)
+                .hasMessageContainingAll(journal.toString(), "version 2", "Upgrade");
+        assertThatThrownBy(new OutputFiles(folder, "experiments")::prepare).hasMessageContaining("version 2");
+    }
+
+    @Test
+    void historyHoldsOnlyTheSameBuildAndScope() throws IOException {
+        assertThat(Profiles.history(journal, "b", "-S x")).isEqualTo(Profile.EMPTY);
+        Example.write(journal, info("1", 1, "a"), window(LINE, 0, 1));
+        Example.write(journal, info("2", 2, "b"), window(LINE, 0, 2));
+        Example.write(journal, info("3", 3, "a"), window(LINE, 0, 3));
+        assertThat(visits(Profiles.history(journal, "b", "-S x"))).containsExactly(2L);
+        assertThat(Profiles.history(journal, "b", "-S y").runs()).isEmpty();
+    }
+
+    @Test
+    void theNewestBuildLeavesOthersOutWithANote() throws IOException {
+        Example.write(journal, info("1", 1, "a"), window(LINE, 0, 1));
+        Example.write(journal, info("3", 3, "a"), window(LINE, 0, 3));
+        Example.write(journal, info("2", 2, "b"), window(LINE, 0, 2));
+        Profile newest = Profiles.newestBuild(read(journal));
+        assertThat(visits(newest)).containsExactly(1L, 3L);
+        assertThat(newest.notes()).containsExactly("1 run of another build was left out.");
+    }
+
+    @Test
+    void ranksAreUnitedAcrossRuns() throws IOException {
+        Example.write(journal);
+        try (var writer = JournalWriter.open(journal, info("next", 9, "build-1"))) {
+            writer.ranks(LINE, List.of(5, 2));
+        }
+        assertThat(read(journal).ranks()).containsEntry(LINE, List.of(0, 2, 5));
+    }
+
+    @Test
+    void aNameTooLongToReadIsShortenedWhenWritten() throws IOException {
+        Example.write(journal, info("run", 1, "b"), window(Location.function("f".repeat(100_000)), 0, 1));
+        assertThat(experiments(read(journal)).get(0).location().name()).hasSize(Limits.NAME_CHARS);
+    }
+
+    @Test
+    void talliesMergeByStackAndPoint() {
+        var tallies = new Tallies();
+        tallies.add(Example.TALLY);
+        tallies.add(new Tally(
+                77, 10, 1, List.of(new Throughput("tick", 2)), List.of(new Tally.Samples(Example.IN_STEP, 1, 5))));
+        assertThat(tallies.drain())
+                .isEqualTo(new Tally(
+                        5,
+                        4_000_000_010L,
+                        100_000_001,
+                        List.of(new Throughput("tick", 402)),
+                        List.of(
+                                new Tally.Samples(Example.IN_STEP, 701, 699_000_005),
+                                new Tally.Samples(Example.OUT_OF_SCOPE, 3, 12_000_000))));
+        assertThat(tallies.isEmpty()).isTrue();
+        assertThat(tallies.drain().samples()).isEmpty();
+    }
+
+    @Test
+    void aLongRunKeepsExactSumsInFewerTallies() {
+        List<Tally.Samples> samples = IntStream.range(0, 1000)
+                .mapToObj(i -> new Stack(List.of("f" + i), null, null, "", Stack.Activity.RUNNING))
+                .map(stack -> new Tally.Samples(stack, 1, 7))
+                .toList();
+        var profile = new ProfileBuilder();
+        RunSink run = profile.begin(info("long", 1, "b"));
+        for (long second = 0; second < 1502; second++) run.tally(new Tally(second, 1, 0, List.of(), samples));
+        List<Tally> kept = profile.build().runs().get(0).tallies();
+        var sum = new Tallies();
+        kept.forEach(sum::add);
+        Tally total = sum.drain();
+        assertThat(kept).hasSizeBetween(500, 1000);
+        assertThat(total.wallNanos()).isEqualTo(1502);
+        assertThat(total.samples()).hasSize(1000).allMatch(row -> row.count() == 1502 && row.nanos() == 7 * 1502);
+    }
+
+    private Process appender(String id, int count, String... wrapper) throws IOException {
+        var command = new ArrayList<>(List.of(wrapper));
+        command.addAll(List.of(
+                System.getProperty("java.home") + "/bin/java",
+                "-XX:-UsePerfData",
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Appender.class.getName(),
+                folder.toString(),
+                id,
+                Integer.toString(count)));
+        return new ProcessBuilder(command).redirectErrorStream(true).start();
+    }
+}
