@@ -1,6 +1,8 @@
 package causal.experiments.settings;
 
 import causal.core.UserError;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
@@ -18,7 +20,6 @@ final class CozLine {
     /** Coz's flags. A flag overrides its variable. */
     @SuppressWarnings("ImmutableEnumChecker") // a Type holds only constant text and a pure function
     enum Option {
-        // spotless:off
         BINARY_SCOPE(
                 "-b --binary-scope",
                 "COZ_BINARY_SCOPE",
@@ -54,7 +55,6 @@ final class CozLine {
                 "--fixed-speedup", "COZ_FIXED_SPEEDUP", Type.text("PERCENT"), "Try only this speedup, from 0 to 100."),
         VERBOSE("-v --verbose", "COZ_VERBOSE", Type.ACTION, "Say more on standard error."),
         HELP("-h --help", "", Type.ACTION, "Print this help and exit.");
-        // spotless:on
 
         final List<String> flags;
         final String variable;
@@ -114,7 +114,19 @@ final class CozLine {
         Optional<String> output = last(Option.OUTPUT).map(Value::text);
         boolean jsonLines = isJsonLines(output.orElse(""));
         String file = output.orElse(jsonLines ? "profile.jsonl" : "profile.coz");
-        return new Request(Request.Form.COZ, flags, command, Optional.empty(), Optional.of(Text.path(file)), jsonLines);
+        return new Request(Request.Form.COZ, flags, command, Optional.empty(), Optional.of(writable(file)), jsonLines);
+    }
+
+    /** The profile is written after the run, which is too late to find that it cannot be. */
+    private static Path writable(String file) {
+        Path path = Text.path(file);
+        Path folder = path.toAbsolutePath().resolveSibling(".");
+        if (Files.isDirectory(path) || !Files.isWritable(Files.exists(path) ? path : folder)) {
+            throw new UserError(
+                    "cannot write the profile to " + Text.quoted(file) + ".",
+                    "Give -o a file in a folder that exists and that you can write to.");
+        }
+        return path;
     }
 
     private boolean isJsonLines(String output) {

@@ -91,8 +91,9 @@ final class Flags {
         try {
             return new CommandLine(spec).parseArgs(words.toArray(String[]::new));
         } catch (UnmatchedArgumentException e) {
-            if (e.getUnmatched().isEmpty()) throw new UserError(TerminalText.inert(e.getMessage() + "."), seeHelp);
-            String word = e.getUnmatched().get(0);
+            String word = e.getUnmatched().isEmpty()
+                    ? quotedIn(e, words)
+                    : e.getUnmatched().get(0);
             if (!word.startsWith("-")) {
                 throw new UserError(
                         Text.quoted(word) + " is not an option.",
@@ -105,6 +106,15 @@ final class Flags {
         } catch (ParameterException e) {
             throw new UserError(TerminalText.inert(e.getMessage() + "."), seeHelp);
         }
+    }
+
+    /** An unknown option among another's values is named only in the message. */
+    private static String quotedIn(UnmatchedArgumentException e, List<String> words) {
+        String message = String.valueOf(e.getMessage());
+        return words.stream()
+                .filter(word -> message.endsWith("'" + word + "'"))
+                .findFirst()
+                .orElse(message);
     }
 
     static String help(CommandSpec spec) {
@@ -127,7 +137,13 @@ final class Flags {
         for (Setting setting : Setting.values()) {
             if (!setting.flags.isEmpty()) continue;
             lines.add("  " + setting.variable + "=" + setting.type.label());
-            lines.add("      " + describe(setting).replace("%", "%%"));
+            // Picocli would wrap these lines without their indentation.
+            for (String line : describe(setting)
+                    .replaceAll("(.{1,90})(?: |$)", "$1\n")
+                    .lines()
+                    .toList()) {
+                lines.add("      " + line.replace("%", "%%"));
+            }
         }
         return lines.toArray(String[]::new);
     }

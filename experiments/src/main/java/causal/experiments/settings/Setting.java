@@ -14,7 +14,6 @@ import java.util.Optional;
 /** The one table of settings. Parsing, validation, the help and docs/settings.md all come from it. */
 @SuppressWarnings("ImmutableEnumChecker") // a Type holds only constant text and a pure function
 enum Setting {
-    // spotless:off
     // NAME(flags, variable without its prefix, type, default, description)
     MODE(
             "-m --mode",
@@ -202,7 +201,6 @@ enum Setting {
     STRICT_CONFIG("", "STRICT_CONFIG", BOOLEAN, "true", "Refuse a config file that holds an unknown name."),
     CAUSAL_VERBOSE("", "CAUSAL_VERBOSE", INTEGER, "", "Overrides ROCPROFSYS_VERBOSE."),
     CAUSAL_DEBUG("", "CAUSAL_DEBUG", BOOLEAN, "", "Overrides ROCPROFSYS_DEBUG.");
-    // spotless:on
 
     static final String PREFIX = "ROCPROFSYS_";
 
