@@ -1,0 +1,181 @@
+#include "account.h"
+
+#include "locations.h"
+#include "process.h"
+
+#include <sys/resource.h>
+
+/* Below this, reading the thread's processor clock, a system call, costs more than it could mend. */
+#define WORTH_AN_AUDIT_NS (20 * MICROSECOND)
+/* The kernel's default timer slack is 50 µs, and waking takes some more. */
+#define SLEEP_LATENESS_NS (100 * MICROSECOND)
+#define REPORT_EVERY_NS (250 * MICROSECOND)
+
+static _Atomic int64_t spun_by_process_ns, shown_by_process_ns;
+
+static int64_t scaled(int64_t value, int64_t numerator, int64_t denominator) {
+    return denominator > 0 ? (int64_t)((double)value * (double)numerator / (double)denominator) : 0;
+}
+
+static int64_t voluntary_switches(void) {
+    struct rusage usage = {0};
+    KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
+}
+
+static void restart_audit(struct account *account, int64_t now, int64_t cpu_ns) {
+    account->audit.wall_ns = now;
+    account->audit.cpu_ns = cpu_ns;
+    account->audit.virtual_ns = virtual_clock_ns(account->plan, now);
+    account->audit.assumed_ns = account->audit.credited_ns = 0;
+}
+
+void open_account(struct account *account, uint64_t plan, int64_t taken_ns) {
+    *account = (struct account){.plan = plan, .taken_ns = taken_ns};
+    restart_audit(account, now_ns(), clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+/* Under a control the speedup is negative: the thread runs up a debt of its own, and the clock stands still. */
+void earn(struct account *account, int64_t selected_ns) {
+    if (!selected_ns) return;
+    account->selected_ns += selected_ns;
+    account->taken_ns += selected_ns * plan_speedup_percent(account->plan) / 100;
+    if (LOAD(region->plan) == account->plan) raise_virtual_clock(account->taken_ns);
+    if (account->selected_ns > REPORT_EVERY_NS) report_account(account);
+}
+
+/* It publishes in baselines too, so that they bear the same cost. */
+void start_earning(struct account *account, int64_t now, enum earning kind, int64_t share, int64_t length_ns) {
+    if (share <= 0) return;
+    account->running.start_ns = now;
+    account->running.length_ns = length_ns;
+    account->running.share = share;
+    account->running.kind = kind;
+    int64_t rate = share * max_of(0, plan_speedup_percent(account->plan)) / 100;
+    account->running.promise = promise_rate(account->plan, account->taken_ns, now, length_ns, rate);
+}
+
+static void stop_earning(struct account *account, int64_t now) {
+    int64_t share = account->running.share, length = account->running.length_ns;
+    int64_t elapsed = clamp(now - account->running.start_ns, 0, 1000 * SECOND);
+    int64_t earned = (account->running.kind == IN_ARREARS ? length : min_of(elapsed, length)) * share >> FRACTION_BITS;
+    earn(account, earned);
+    withdraw_promise(&account->running.promise);
+    account->running.share = 0;
+    if (account->running.kind != BY_THE_CLOCK) return;
+    account->audit.assumed_ns += elapsed * share >> FRACTION_BITS;
+    account->audit.credited_ns += earned;
+    if (elapsed > length) audit(account, now, 0);
+}
+
+void update_account(struct account *account, int64_t now) {
+    uint64_t plan = current_plan(now);
+    if (plan != account->plan) {
+        withdraw_promise(&account->running.promise);
+        account->plan = plan;
+        account->taken_ns = account->audit.virtual_ns = LOAD(region->plan_start_ns);
+        account->running.share = account->audit.assumed_ns = account->audit.credited_ns = account->selected_ns = 0;
+    }
+    if (account->running.share) stop_earning(account, now);
+}
+
+int64_t debt_ns(const struct account *account, int64_t now) {
+    if (!account->plan) return 0;
+    int64_t debt = virtual_clock_ns(account->plan, now) - account->taken_ns;
+    return plan_speedup_percent(account->plan) ? max_of(0, debt) : 0;
+}
+
+void excuse(struct account *account, int64_t waited_ns, int64_t now) {
+    if (plan_speedup_percent(account->plan) > 0) account->taken_ns += clamp(waited_ns, 0, debt_ns(account, now));
+}
+
+struct absence audit(struct account *account, int64_t now, int64_t call_ns) {
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), span = max_of(0, now - account->audit.wall_ns);
+    int64_t away = clamp(span - (cpu_ns - account->audit.cpu_ns), 0, span);
+    struct absence absence = {.in_call_ns = min_of(away, call_ns), .span_ns = span};
+    int64_t hidden = away - absence.in_call_ns, outside_call = span - min_of(span, call_ns);
+    if (hidden < WORTH_AN_AUDIT_NS) hidden = 0;
+    account->audit.known_blocks += absence.in_call_ns > 0;
+
+    int64_t assumed = account->audit.assumed_ns;
+    earn(account, assumed - scaled(assumed, hidden, outside_call) - account->audit.credited_ns);
+    if (hidden) {
+        int64_t switches = voluntary_switches();
+        absence.hidden_blocks = max_of(0, switches - account->audit.switches - account->audit.known_blocks);
+        account->audit.switches = switches;
+        account->audit.known_blocks = 0;
+        /* An unknown wait is taken to be on a peer. A thread that was only preempted is excused its part of the time.
+         */
+        int64_t risen = virtual_clock_ns(account->plan, now) - account->audit.virtual_ns;
+        excuse(account, absence.hidden_blocks ? hidden : scaled(risen, hidden, span), now);
+    }
+    restart_audit(account, now, cpu_ns);
+    return absence;
+}
+
+int64_t sleep_for_debt_ns(int64_t debt) { return debt > SLEEP_LATENESS_NS * 3 / 2 ? debt - SLEEP_LATENESS_NS : 0; }
+
+void count_pause(struct account *account, int64_t paused_ns, int64_t now) {
+    int64_t paid = min_of(paused_ns, debt_ns(account, now));
+    account->taken_ns += paid;
+    account->paused_ns += paused_ns;
+    account->overshoot_ns += paused_ns - paid;
+}
+
+static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, enum pausing how) {
+    for (int64_t end = now + debt; debt > 0 && (how != SPIN_ONCE || now < end); debt = debt_ns(account, now)) {
+        int64_t before = now, nap = how == SLEEP_UNTIL_EVEN ? min_of(sleep_for_debt_ns(debt), LONGEST_NAP_NS) : 0;
+        if (nap) {
+            struct timespec length = timespec_of(nap);
+            KERNEL(SYS_nanosleep, &length, NULL);
+            account->audit.known_blocks++;
+            now = now_ns();
+        } else {
+            /* Without the spin hint, on which a hypervisor may take the processor away. */
+            for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until;) now = now_ns();
+        }
+        if (current_plan(now) != account->plan) break;
+        count_pause(account, now - before, now);
+    }
+    return now;
+}
+
+int64_t settle(struct account *account, int64_t now, enum pausing how) {
+    int64_t debt = debt_ns(account, now);
+    if (debt == 0) return now;
+    bool audited = debt > WORTH_AN_AUDIT_NS;
+    if (audited && account->audit.wall_ns != now) {
+        audit(account, now, 0);
+        debt = debt_ns(account, now);
+    }
+    int64_t end = pause_thread(account, now, debt, how), spun = end - now;
+    if (audited || spun > WORTH_AN_AUDIT_NS) {
+        int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+        spun = clamp(cpu_ns - account->audit.cpu_ns, 0, spun);
+        restart_audit(account, end, cpu_ns);
+    }
+    account->spun_ns += spun;
+    ADD(spun_by_process_ns, spun);
+    update_account(account, end);
+    return end;
+}
+
+void report_account(struct account *account) {
+    struct counters *counters = &region->counters;
+    if (account->selected_ns) ADD(counters->selected_ns, account->selected_ns);
+    if (account->paused_ns) ADD(counters->paused_ns, account->paused_ns);
+    if (account->overshoot_ns) ADD(counters->overshoot_ns, account->overshoot_ns);
+    account->selected_ns = account->paused_ns = account->overshoot_ns = 0;
+}
+
+int64_t process_work_ns(void) {
+    int64_t work = clock_ns(CLOCK_PROCESS_CPUTIME_ID) - LOAD(spun_by_process_ns), shown = LOAD(shown_by_process_ns);
+    while (shown < work && !atomic_compare_exchange_weak(&shown_by_process_ns, &shown, work)) {
+    }
+    return max_of(shown, work);
+}
+
+void forget_process_spun(void) {
+    STORE(spun_by_process_ns, 0);
+    STORE(shown_by_process_ns, 0);
+}

@@ -1,0 +1,15 @@
+/* Tells whether a descriptor leads to a peer in the program or to something outside it. Async-signal-safe. */
+#pragma once
+#include "thread.h"
+
+/* FOR_PEER or FOR_OUTSIDE; FOR_PEER when in doubt. */
+enum wait_kind descriptor_kind(int descriptor);
+void forget_descriptor(int descriptor);
+
+/* Notes that the thread has just asked for something there, and hands that back once, for the answer. */
+void note_request(int descriptor);
+struct request take_request(int descriptor);
+
+/* An epoll event tells only the program's own word, which this maps back to the descriptor; -1 if unknown. */
+void note_epoll_member(int epoll, uint64_t word, int descriptor);
+int epoll_member(int epoll, uint64_t word);

@@ -1,0 +1,145 @@
+/* The memory that the driver shares with every process of the program. This is its only definition: the build
+ * derives the Java view from it. Either side may find any value scribbled on, so both check what they index with. */
+#pragma once
+#include <stdatomic.h>
+#include <stdint.h>
+
+#define REGION_VARIABLE "ROCPROFSYS_CAUSAL_REGION" /* TOKEN:PATH, with the token in hexadecimal */
+#define CACHE_LINE _Alignas(64)
+
+enum {
+    LAYOUT_VERSION = 1,
+    MAX_PROCESSES = 4096,
+    MAX_MODULES = 2048,
+    MAX_PATH_BYTES = 4072,
+    MAX_BLOCKS = 1 << 16,
+    MAX_ROWS = 1 << 19,
+    MAX_POINTS = 1024,
+    MAX_NAME_BYTES = 1000,
+    MAX_FRAMES = 60,
+    RING_SAMPLES = 4096,
+    RATE_SLOTS = 8,
+    VISIT_STRIPES = 32,
+    /* A plan is one word: from the low end, location, caller, speedup as a signed byte, and a serial number. */
+    LOCATION_BITS = 20,
+    SPEEDUP_SHIFT = 2 * LOCATION_BITS,
+    SERIAL_SHIFT = SPEEDUP_SHIFT + 8,
+    /* A code address is a module's id above an address in its file. Module 0 is code that no file holds. */
+    MODULE_SHIFT = 48,
+    /* Rates and shares are fractions of 1 << FRACTION_BITS. */
+    FRACTION_BITS = 16,
+    /* See point.open_requests. */
+    OPEN_COUNT_BITS = 20,
+    OPEN_TIME_SHIFT = 4,
+    /* Latency buckets: each power of two is cut into 1 << BUCKET_BITS. */
+    BUCKET_BITS = 5,
+    LATENCY_BUCKETS = 38 << BUCKET_BITS,
+};
+
+enum sample_flag { SAMPLE_WAITING = 1, SAMPLE_DEVICE = 2, SAMPLE_BROKEN = 4, SAMPLE_FROM_PERF = 8 };
+enum point_flag { POINT_READY = 1, POINT_LATENCY = 2, POINT_AUTOMATIC = 4 };
+enum module_flag { MODULE_READY = 1, MODULE_EXECUTABLE = 2 };
+enum automatic_source {
+    AUTOMATIC_KOKKOS = 1,
+    AUTOMATIC_OPENMP = 2,
+    AUTOMATIC_MPI = 4,
+    AUTOMATIC_ROCTX = 8,
+    AUTOMATIC_RCCL = 16
+};
+
+/* One thread's promise that the virtual clock rises from `from_ns` at `rate` for a while. Odd sequence: in flux. */
+struct rate_slot {
+    CACHE_LINE _Atomic uint64_t sequence;
+    _Atomic uint64_t plan;
+    _Atomic int64_t from_ns, start_ns, length_ns, rate;
+};
+
+struct process_slot {
+    _Atomic int32_t pid; /* 0: free; the driver frees it */
+    _Atomic int32_t rank;
+};
+
+struct module_slot {
+    _Atomic uint64_t identity; /* 0: free */
+    _Atomic uint32_t flags;
+    int32_t pid; /* of a process that loaded it */
+    uint64_t inode;
+    char path[MAX_PATH_BYTES];
+};
+
+/* A piece of code that the driver has looked up. Its rows are in order, and the first starts with it. */
+struct block {
+    uint64_t start;
+    uint32_t length, first_row, rows, unused;
+};
+
+/* Location ids for the addresses from `offset` in a block up to the next row. Function 0: out of scope. */
+struct row {
+    uint32_t offset, function, line, inlined_at;
+};
+
+struct sample {
+    _Atomic uint64_t ticket; /* its place in the stream plus one, stored last */
+    int64_t weight_ns;
+    int32_t pid, tid; /* 0 in another pid namespace */
+    uint16_t flags, depth;
+    int32_t rank;
+    uint64_t frames[MAX_FRAMES]; /* innermost first; return addresses less one */
+};
+
+/* What Coz's header increments in place. */
+struct coz_counter {
+    CACHE_LINE _Atomic uint64_t count;
+    uint64_t backoff;
+};
+
+struct point {
+    _Atomic uint64_t identity; /* 0: free, as are all after it */
+    _Atomic uint32_t flags;
+    char name[MAX_NAME_BYTES];
+    struct coz_counter coz_visits, coz_begins, coz_ends;
+    CACHE_LINE _Atomic uint64_t begins;
+    /* One word, so that it is read whole: the open requests in the low bits, under the sum of the virtual times of
+     * all ends less those of all begins. Adding open times now gives the open count's integral over time. */
+    _Atomic uint64_t open_requests;
+    _Atomic uint32_t latencies[LATENCY_BUCKETS];
+};
+
+struct counters {
+    CACHE_LINE _Atomic int64_t selected_samples;
+    _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, lost_samples;
+    _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points;
+};
+
+struct region {
+    /* Written by the driver. */
+    uint64_t token, version, pid_namespace, automatic;
+    CACHE_LINE _Atomic uint64_t plan;
+    _Atomic int64_t plan_start_ns; /* the virtual clock when the plan began: nobody owes anything from before */
+    _Atomic int64_t deadline_ns;   /* the heartbeat: past this time there is no plan */
+    _Atomic int64_t perf_period_ns;
+    _Atomic uint64_t report_every; /* threads report only one sample in so many, to spare the driver */
+    _Atomic uint64_t table_serial; /* its lowest bit tells which list of blocks is current */
+    _Atomic uint64_t block_count[2];
+    CACHE_LINE _Atomic uint64_t samples_read;
+
+    /* The virtual clock is the largest of this floor and the slots' promises. */
+    CACHE_LINE _Atomic int64_t clock_floor_ns;
+    _Atomic uint64_t slots_in_use;
+    struct rate_slot slots[RATE_SLOTS];
+
+    /* Written by the program's processes. */
+    CACHE_LINE _Atomic uint64_t samples_claimed;
+    _Atomic int64_t last_spawn_ns;
+    struct counters counters;
+    struct process_slot processes[MAX_PROCESSES];
+    _Atomic uint8_t own_ports[1 << 16]; /* non-zero for the network ports that the program uses */
+    struct sample samples[RING_SAMPLES];
+    _Atomic uint64_t visits[VISIT_STRIPES][MAX_POINTS];
+    struct point points[MAX_POINTS];
+    struct module_slot modules[MAX_MODULES];
+
+    /* The driver's table of code, sorted by address. */
+    struct block blocks[2][MAX_BLOCKS];
+    struct row rows[MAX_ROWS];
+};

@@ -1,0 +1,153 @@
+#include "modules.h"
+
+#include "process.h"
+#include "symbols.h"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+
+/* Generated code is in no module, and must not cause a search for every sample. */
+#define SEARCH_INTERVAL_NS (2 * MILLISECOND)
+
+static struct module loaded[MAX_MODULES];
+static _Atomic uint32_t count, generation = 1, unloading;
+static uint32_t initial_count, listed_generation = 1;
+static atomic_flag searching = ATOMIC_FLAG_INIT;
+static int64_t next_search_ns;
+static char path[MAX_PATH_BYTES]; /* belongs to whoever is searching */
+
+static size_t append(size_t length, struct reader *reader, const char *text) {
+    for (uint64_t c; length < sizeof path - 1 && read_bytes(reader, (uintptr_t)text++, 1, &c) && c;)
+        path[length++] = (char)c;
+    path[length] = '\0';
+    return length;
+}
+
+static void find_path(const char *name, bool is_executable) {
+    struct reader reader = {0};
+    if (is_executable) {
+        path[max_of(0, KERNEL(SYS_readlinkat, AT_FDCWD, "/proc/self/exe", path, sizeof path - 1))] = '\0';
+        return;
+    }
+    append(0, &reader, name);
+    long folder_bytes = path[0] == '/' ? 0 : KERNEL(SYS_getcwd, path, sizeof path);
+    if (folder_bytes > 0) append(append(folder_bytes - 1, &reader, "/"), &reader, name);
+}
+
+/* A file that is rebuilt gets a new id. */
+static uint32_t shared_id(bool is_executable) {
+    struct stat file = {0};
+    KERNEL(SYS_newfstatat, AT_FDCWD, is_executable ? "/proc/self/exe" : path, &file, 0);
+    uint64_t identity = mix(mix(mix(file.st_dev, is_executable), file.st_ino), nanos_of(&file.st_mtim)) | 1;
+    for (uint32_t id = 1; id < MAX_MODULES; id++) {
+        struct module_slot *slot = &region->modules[id];
+        uint64_t found = LOAD(slot->identity);
+        if (!found && atomic_compare_exchange_strong(&slot->identity, &found, identity)) {
+            for (size_t i = 0; file.st_ino && path[i]; i++) slot->path[i] = path[i];
+            slot->pid = visible_pid;
+            slot->inode = file.st_ino;
+            STORE(slot->flags, MODULE_READY | (is_executable ? MODULE_EXECUTABLE : 0));
+            return id;
+        }
+        if (found == identity) return id;
+    }
+    ADD(region->counters.dropped_modules, 1);
+    return 0;
+}
+
+static struct module describe(uintptr_t bias, const ElfW(Phdr) * headers, size_t header_count, bool stays) {
+    struct module module = {.start = UINTPTR_MAX, .bias = bias};
+    for (size_t i = 0; i < header_count; i++)
+        if (headers[i].p_type == PT_GNU_EH_FRAME) module.unwind_index = bias + headers[i].p_vaddr;
+    for (size_t i = 0; i < header_count; i++) {
+        uintptr_t start = bias + headers[i].p_vaddr, end = start + headers[i].p_memsz;
+        if (headers[i].p_type == PT_GNU_RELRO) module.relro_start = start, module.relro_end = end;
+        if (headers[i].p_type != PT_LOAD) continue;
+        if (start < module.start) module.start = start;
+        if (end > module.end) module.end = end;
+        if (stays && start <= module.unwind_index && module.unwind_index < end)
+            module.tables = (struct reader){start, end, 0};
+    }
+    return module;
+}
+
+static const struct module *lookup(uintptr_t pc, uint32_t among) {
+    for (uint32_t i = 0; i < among; i++)
+        if (loaded[i].start <= pc && pc < loaded[i].end) return &loaded[i];
+    return NULL;
+}
+
+static void add(const struct link_map *library, bool is_executable, bool stays) {
+    struct reader reader = {0};
+    const ElfW(Phdr) *headers = (const ElfW(Phdr) *)getauxval(AT_PHDR);
+    size_t header_count = getauxval(AT_PHNUM);
+    if (!is_executable) {
+        const ElfW(Ehdr) *file = (const ElfW(Ehdr) *)library->l_addr;
+        if (!can_read(&reader, library->l_addr, sizeof *file) || file->e_ident[EI_MAG1] != ELFMAG1) return;
+        headers = (const ElfW(Phdr) *)(library->l_addr + file->e_phoff);
+        header_count = file->e_phnum;
+        if (!can_read(&reader, (uintptr_t)headers, header_count * sizeof *headers)) return;
+    }
+    struct module module = describe(library->l_addr, headers, header_count, stays);
+    find_path(library->l_name, is_executable);
+    module.id = shared_id(is_executable);
+    module.is_shim = library->l_ld == _DYNAMIC;
+    loaded[count] = module;
+    STORE(count, count + 1);
+}
+
+static void search(bool stays) {
+    struct reader reader = {0};
+    const struct link_map *first = loader_state()->r_map, *library = first;
+    for (int steps = 0; library && steps < MAX_MODULES && count < MAX_MODULES; steps++, library = library->l_next) {
+        if (!can_read(&reader, (uintptr_t)library, sizeof *library)) return;
+        if (!lookup((uintptr_t)library->l_ld, count)) add(library, library == first, stays);
+    }
+}
+
+void list_initial_modules(void) {
+    /* A constructor that ran before ours may have opened libraries, but those come after the loader itself. */
+    search(true);
+    while (initial_count < count && loaded[initial_count++].bias != loader_state()->r_ldbase) {
+    }
+    for (uint32_t i = initial_count; i < count; i++) loaded[i].tables = (struct reader){0};
+}
+
+static void search_for_new_libraries(void) {
+    if (LOAD(unloading) || loader_state()->r_state != RT_CONSISTENT || atomic_flag_test_and_set(&searching)) return;
+    uint32_t current = LOAD(generation);
+    int64_t now = now_ns();
+    if (listed_generation != current) STORE(count, initial_count);
+    if (listed_generation != current || now >= next_search_ns) {
+        search(false);
+        next_search_ns = now + SEARCH_INTERVAL_NS;
+    }
+    listed_generation = current;
+    atomic_flag_clear(&searching);
+}
+
+static const struct module *current_module(uintptr_t pc) {
+    return lookup(pc, listed_generation == LOAD(generation) ? LOAD(count) : initial_count);
+}
+
+bool find_module(uintptr_t pc, struct module *found) {
+    const struct module *module = current_module(pc);
+    if (!module) {
+        search_for_new_libraries();
+        module = current_module(pc);
+    }
+    if (module) *found = *module;
+    return module != NULL;
+}
+
+uint32_t module_generation(void) { return LOAD(generation); }
+
+EXPORT int dlclose(void *handle) {
+    atomic_fetch_add(&unloading, 1);
+    int result = REAL(dlclose)(handle);
+    atomic_fetch_add(&generation, 1);
+    atomic_fetch_sub(&unloading, 1);
+    return result;
+}

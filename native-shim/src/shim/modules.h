@@ -1,0 +1,18 @@
+/* This process's executable and libraries. Interposing dlopen would change whose run path it searches, so a library
+ * is noticed when an address first turns up in it. Async-signal-safe. */
+#pragma once
+#include "memory.h"
+
+struct module {
+    uintptr_t start, end, bias, unwind_index;
+    uintptr_t relro_start, relro_end; /* made read-only after relocation */
+    struct reader tables;             /* what may be read without probing: nothing, if the library can be unloaded */
+    uint32_t id;                      /* the same in every process and for every load; 0 if the shared list is full */
+    bool is_shim;
+};
+
+void list_initial_modules(void);
+bool find_module(uintptr_t pc, struct module *found);
+
+/* Changes whenever an address may have come to mean something else. */
+uint32_t module_generation(void);

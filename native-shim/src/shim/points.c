@@ -1,0 +1,119 @@
+#include "points.h"
+
+#include "calls.h"
+#include "process.h"
+
+#include <string.h>
+
+#define OPEN_COUNT_MASK ((UINT64_C(1) << OPEN_COUNT_BITS) - 1)
+
+/* The high bits of an identity above the point's index plus one. */
+static _Atomic uint64_t seen[4 * MAX_POINTS];
+#define INDEX_MASK ((uint64_t)2 * MAX_POINTS - 1)
+
+static _Atomic unsigned stripes_dealt;
+static THREAD_LOCAL _Atomic uint64_t *own_stripe;
+
+static uint64_t identity_of(const char *name, unsigned flags) {
+    size_t length = strlen(name);
+    uint64_t hash = length << 1 | !!(flags & POINT_LATENCY), word = 0;
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++) word = word << 8 | (unsigned char)name[i];
+    } else {
+        for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+            __builtin_memcpy(&word, name + at, sizeof word);
+            hash = mix(hash, word);
+        }
+        __builtin_memcpy(&word, name + length - sizeof word, sizeof word);
+    }
+    return mix(mix(hash, word), length) | 1;
+}
+
+static int register_point(uint64_t identity, const char *name, unsigned flags) {
+    for (int index = 0; index < MAX_POINTS; index++) {
+        struct point *point = &region->points[index];
+        uint64_t found = LOAD(point->identity);
+        if (!found && atomic_compare_exchange_strong(&point->identity, &found, identity)) {
+            for (size_t i = 0; i < MAX_NAME_BYTES - 1 && name[i]; i++) point->name[i] = name[i];
+            STORE(point->flags, flags | POINT_READY);
+            return index;
+        }
+        if (found == identity) return index;
+    }
+    ADD(region->counters.dropped_points, 1);
+    return NO_POINT;
+}
+
+int point_named(const char *name, unsigned flags) {
+    enum { REACH = 8 };
+    if (!name) return NO_POINT;
+    uint64_t identity = identity_of(name, flags);
+    for (unsigned i = 0; i < REACH; i++) {
+        _Atomic uint64_t *slot = &seen[((identity >> 1) + i) % COUNT_OF(seen)];
+        uint64_t entry = LOAD(*slot);
+        if (entry && (entry ^ identity) <= INDEX_MASK) return (int)(entry & INDEX_MASK) - 1;
+        if (entry) continue;
+        int point = register_point(identity, name, flags);
+        STORE(*slot, (identity & ~INDEX_MASK) | (uint64_t)(point + 1));
+        return point;
+    }
+    return register_point(identity, name, flags);
+}
+
+void leave_stripe(void) { own_stripe = NULL; }
+
+void visit_point(int point) {
+    if (point == NO_POINT) return;
+    if (!own_stripe) own_stripe = region->visits[(ADD(stripes_dealt, 1) + 7U * (unsigned)visible_pid) % VISIT_STRIPES];
+    ADD(own_stripe[point], 1);
+}
+
+/* With its debt settled, a thread's virtual time is everyone's. */
+static int64_t virtual_now_ns(const struct registers *caller) {
+    if (!skips_boundary()) before_waking(caller);
+    int64_t now = now_ns();
+    return now - virtual_clock_ns(current_plan(now), now);
+}
+
+static uint64_t as_time_sum(int64_t virtual_ns) { return (uint64_t)virtual_ns >> OPEN_TIME_SHIFT << OPEN_COUNT_BITS; }
+
+static void drop_open(struct thread *thread, unsigned index) {
+    for (thread->open_count--; index < thread->open_count; index++) thread->open[index] = thread->open[index + 1];
+}
+
+void begin_request(const struct registers *caller, int index) {
+    if (index == NO_POINT) return;
+    struct point *point = &region->points[index];
+    int64_t time = virtual_now_ns(caller);
+    ADD(point->begins, 1);
+    ADD(point->open_requests, 1 - as_time_sum(time));
+    struct thread *thread = this_thread;
+    if (!thread) return;
+    if (thread->open_count >= OPEN_REQUESTS) drop_open(thread, 0); /* they are ending on other threads */
+    thread->open[thread->open_count].point = index;
+    thread->open[thread->open_count++].virtual_ns = time;
+}
+
+static unsigned bucket_of(int64_t latency_ns) {
+    if (latency_ns < 1 << BUCKET_BITS) return (unsigned)max_of(0, latency_ns);
+    int shift = 63 - __builtin_clzll(latency_ns) - BUCKET_BITS;
+    return (unsigned)min_of(((int64_t)shift << BUCKET_BITS) + (latency_ns >> shift), LATENCY_BUCKETS - 1);
+}
+
+void end_request(const struct registers *caller, int index) {
+    if (index == NO_POINT) return;
+    struct point *point = &region->points[index];
+    int64_t time = virtual_now_ns(caller);
+    uint64_t open = LOAD(point->open_requests);
+    do {
+        if (!(open & OPEN_COUNT_MASK)) return;
+    } while (!atomic_compare_exchange_weak(&point->open_requests, &open, open + as_time_sum(time) - 1));
+    visit_point(index);
+    struct thread *thread = this_thread;
+    for (unsigned i = thread ? thread->open_count : 0; i-- > 0;) {
+        if (thread->open[i].point != (unsigned)index) continue;
+        ADD(point->latencies[bucket_of(time - thread->open[i].virtual_ns)], 1);
+        drop_open(thread, i);
+        return;
+    }
+}

@@ -1,0 +1,16 @@
+/* Progress points. Safe to call from any thread at any time once the process is attached. */
+#pragma once
+#include "platform.h"
+
+enum { NO_POINT = -1 };
+
+/* `flags` are point_flag values. The same name and kind give the same point in every process. */
+int point_named(const char *name, unsigned flags);
+
+/* A forked child counts on another cache line than its parent. */
+void leave_stripe(void);
+
+/* All accept NO_POINT. */
+void visit_point(int point);
+void begin_request(const struct registers *caller, int point);
+void end_request(const struct registers *caller, int point);

@@ -1,0 +1,172 @@
+#include "sampler.h"
+
+#include "modules.h"
+#include "process.h"
+#include "signals.h"
+#include "stretches.h"
+
+/* The calling thread's clocks that advance by whole ticks: all of them, and those in user mode. The kernel encodes
+ * them as ~tid << 3 | per-thread flag | which, with tid 0 for the caller. */
+enum { TICKED_CLOCK = -4, TICKED_IN_USER_CLOCK = -3 };
+enum { TIMER_MARK = 0x63617573, TICKS_WITHOUT_PERF = 5 };
+
+#define WAIT_PERIOD_NS MILLISECOND
+
+static int64_t tick_ns;
+
+static uint64_t next_random(struct sampler *sampler) {
+    return sampler->random = mix(sampler->random, 0x632be59bd9b4e019U);
+}
+
+void start_sampler(struct thread *thread) {
+    struct timespec tick = {0};
+    if (!tick_ns && KERNEL(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0)
+        tick_ns = max_of(nanos_of(&tick), MILLISECOND);
+    struct sampler *sampler = &thread->sampler;
+    *sampler =
+        (struct sampler){.period_ns = tick_ns, .user_ns_since_perf = SECOND, .random = mix(now_ns(), thread->tid)};
+    sampler->unreported_wait_ns = (int64_t)(next_random(sampler) % WAIT_PERIOD_NS);
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = TIMER_MARK};
+    event._sigev_un._tid = thread->tid;
+    /* Due at once and always, so that even a thread far shorter than a tick has its fair chance of a sample. */
+    struct itimerspec every_tick = {.it_interval.tv_nsec = MICROSECOND, .it_value.tv_nsec = MICROSECOND};
+    if (KERNEL(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) != 0) sampler->timer = -1;
+    if (KERNEL(SYS_timer_settime, sampler->timer, 0, &every_tick, NULL) != 0)
+        ADD(region->counters.unsampled_threads, 1);
+}
+
+void stop_sampler(struct thread *thread) {
+    /* After a fork that bypassed libc, the number may be that of a timer of the program's. */
+    if (thread->sampler.timer >= 0 && thread->tid == KERNEL(SYS_gettid))
+        KERNEL(SYS_timer_delete, thread->sampler.timer);
+    thread->sampler.timer = -1;
+}
+
+bool is_sample_signal(const siginfo_t *info) {
+    return info->si_code == POLL_IN || (info->si_code == SI_TIMER && info->si_value.sival_int == TIMER_MARK);
+}
+
+void walk_from_call(struct thread *thread, const struct registers *caller, enum walk_extent extent) {
+    walk_stack(&thread->unwinder, *caller, false, extent, &thread->walk);
+}
+
+static void report_sample(struct thread *thread, int64_t weight_ns, unsigned flags) {
+    const struct walk *walk = &thread->walk;
+    if (plan_selects(LOAD(region->plan), walk->place)) ADD(region->counters.selected_samples, 1);
+    int64_t every = clamp((int64_t)LOAD(region->report_every), 1, 1000);
+    if (every > 1 && next_random(&thread->sampler) % every) return;
+    if (LOAD(region->samples_claimed) - LOAD(region->samples_read) >= RING_SAMPLES) {
+        ADD(region->counters.lost_samples, 1);
+        return;
+    }
+    uint64_t ticket = ADD(region->samples_claimed, 1);
+    struct sample *sample = &region->samples[ticket % RING_SAMPLES];
+    sample->weight_ns = weight_ns * every;
+    sample->pid = visible_pid;
+    sample->tid = visible_pid ? thread->tid : 0;
+    sample->rank = process_rank;
+    sample->flags = flags | (walk->is_broken ? SAMPLE_BROKEN : 0);
+    sample->depth = walk->depth;
+    for (unsigned i = 0; i < walk->depth; i++) sample->frames[i] = walk->frames[i];
+    STORE(sample->ticket, ticket + 1);
+}
+
+void sample_wait(struct thread *thread, enum wait_kind kind, int64_t waited_ns) {
+    struct sampler *sampler = &thread->sampler;
+    if (waited_ns < WAIT_PERIOD_NS) {
+        sampler->unreported_wait_ns += waited_ns;
+        if (sampler->unreported_wait_ns < WAIT_PERIOD_NS) return;
+        sampler->unreported_wait_ns -= WAIT_PERIOD_NS;
+        waited_ns = WAIT_PERIOD_NS;
+    }
+    walk_from_call(thread, &thread->call.caller, WHOLE_STACK);
+    report_sample(thread, waited_ns, kind == FOR_DEVICE ? SAMPLE_DEVICE : SAMPLE_WAITING);
+}
+
+static int64_t perf_weight_ns(struct sampler *sampler) {
+    sampler->user_ns_since_perf = 0;
+    return sampler->period_ns = clamp(LOAD(region->perf_period_ns), 10 * MICROSECOND, SECOND);
+}
+
+/* 0 for a tick that perf covers. */
+static int64_t tick_weight_ns(struct sampler *sampler) {
+    int64_t all = clock_ns(TICKED_CLOCK) - sampler->ticked_ns,
+            user = clock_ns(TICKED_IN_USER_CLOCK) - sampler->ticked_in_user_ns;
+    bool is_first = sampler->ticked_ns == 0;
+    sampler->ticked_ns += all;
+    sampler->ticked_in_user_ns += user;
+    sampler->user_ns_since_perf += user;
+    if (sampler->user_ns_since_perf < TICKS_WITHOUT_PERF * tick_ns) return all - user > tick_ns / 2 ? all - user : 0;
+    sampler->period_ns = tick_ns;
+    return is_first || all <= 0 ? tick_ns : all; /* the clocks of a main thread include the program before exec */
+}
+
+/* A pause in the last handler used up part of this period. */
+static int64_t without_pause(struct sampler *sampler, int64_t weight_ns) {
+    if (!sampler->resumed_cpu_ns) return weight_ns;
+    int64_t worked = clock_ns(CLOCK_THREAD_CPUTIME_ID) - sampler->resumed_cpu_ns;
+    sampler->resumed_cpu_ns = 0;
+    return clamp(worked, 0, weight_ns);
+}
+
+/* A jump out of a signal handler, or an exception, can leave a wrapper unfinished. */
+static bool wrapper_was_abandoned(const struct thread *thread) {
+    const struct walk *walk = &thread->walk;
+    return walk->last_sp >= thread->wrapper_sp && (!walk->wrapper_sp || walk->wrapper_sp >= thread->wrapper_sp);
+}
+
+/* A runtime that waits for its threads runs tasks meanwhile: code in scope that it called, and that is not its own. */
+static bool is_running_task(const struct thread *thread) {
+    struct module module;
+    return thread->call.kind == IN_RUNTIME && thread->walk.place_pc && find_module(thread->walk.place_pc, &module) &&
+           module.start != thread->call.runtime;
+}
+
+static int64_t sample_task(struct thread *thread, int64_t weight_ns, int64_t now) {
+    struct account *account = &thread->account;
+    struct call *call = &thread->call;
+    excuse(account, now - call->start_ns - call->worked_ns - weight_ns, now);
+    if (plan_selects(account->plan, thread->walk.place)) earn(account, weight_ns);
+    int64_t resumed = settle(account, now, SPIN_ONCE);
+    call->worked_ns = resumed - call->start_ns;
+    return resumed;
+}
+
+static void sample_work(struct thread *thread, int64_t weight_ns, int64_t now, bool is_spinning) {
+    struct account *account = &thread->account;
+    enum phase phase = thread->phase;
+    update_account(account, now);
+    thread->sampler.samples++;
+    /* A loop around the spin hint waits for another thread. */
+    if (is_spinning) excuse(account, weight_ns, now);
+    int64_t resumed = phase == IN_CALL ? sample_task(thread, weight_ns, now)
+                                       : sample_stretch(thread, thread->walk.place, weight_ns, now);
+    if (resumed != now) thread->sampler.resumed_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    report_account(account);
+}
+
+void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context) {
+    int64_t now = now_ns();
+    if (now - LOAD(region->deadline_ns) > SECOND) return;
+    bool from_perf = info->si_code == POLL_IN;
+    int64_t weight_ns = from_perf ? perf_weight_ns(&thread->sampler) : tick_weight_ns(&thread->sampler);
+    if (!weight_ns) return;
+    weight_ns = without_pause(&thread->sampler, weight_ns);
+
+    struct registers interrupted = registers_of(context);
+    /* The shim's own time is nobody's, and it may be using the unwinder. */
+    if (thread->phase == IN_SHIM && interrupted.sp < thread->wrapper_sp) return;
+    walk_stack(&thread->unwinder, interrupted, true, WHOLE_STACK, &thread->walk);
+    if (thread->phase != IN_PROGRAM && wrapper_was_abandoned(thread)) set_phase(thread, IN_PROGRAM);
+    if (thread->phase == IN_SHIM) return;
+
+    enum wait_kind kind = thread->call.kind;
+    bool is_work = thread->phase == IN_PROGRAM || is_running_task(thread);
+    if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
+    bool is_spinning = is_work && was_spinning(context);
+    if (is_spinning) thread->walk.place = (struct place){0};
+    if (!is_spinning && weight_ns > thread->sampler.period_ns / 20)
+        report_sample(thread, weight_ns, from_perf ? SAMPLE_FROM_PERF : 0);
+    if (is_work) sample_work(thread, weight_ns, now, is_spinning);
+}

@@ -1,0 +1,37 @@
+/* Walks a thread's own stack. Async-signal-safe, but one unwinder serves only one walk at a time. */
+#pragma once
+#include "cfi.h"
+#include "locations.h"
+
+enum { KNOWN_ADDRESSES = 512 };
+
+struct known_address {
+    uintptr_t pc;
+    uint64_t code_address;
+    const struct row *row;
+    struct frame_rule rule;
+    uint32_t generation;
+    bool is_shim;
+};
+
+struct unwinder {
+    uintptr_t stack_low, stack_high; /* the thread's own stack, which needs no probing; both 0 if unknown */
+    struct known_address known[KNOWN_ADDRESSES];
+};
+
+struct walk {
+    struct place place;
+    uint64_t site;        /* tells call sites apart by their innermost few frames */
+    uintptr_t place_pc;   /* of the frame that gave the place, if no frame of the shim's lay inside it */
+    uintptr_t wrapper_sp; /* of the innermost frame of the shim's; 0 if there was none */
+    uintptr_t last_sp;
+    bool is_broken;
+    unsigned depth;
+    uint64_t frames[MAX_FRAMES];
+};
+
+enum walk_extent { UNTIL_PLACED, WHOLE_STACK };
+
+/* `interrupted` says that the first address is an instruction's own, and not a return address. */
+void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
+                struct walk *walk);

@@ -1,0 +1,136 @@
+/* Starts the Java driver in a session of its own, with a clean environment, and talks to it. */
+#include "starter.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Where the driver writes to us, as Starter.java knows too. The JVM may print to its standard output. */
+enum { ORDERS = 3 };
+
+__attribute__((format(printf, 1, 2))) static char *text(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *result;
+    if (vasprintf(&result, format, arguments) < 0) fail("cannot set up the profiler");
+    va_end(arguments);
+    return result;
+}
+
+static char *library_folder(void) {
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self) fail("cannot read /proc");
+    char *relative = text("%s/../lib/rocprof-sys-causal", dirname(self)), *folder = realpath(relative, NULL);
+    if (!folder) fail(relative);
+    free(self);
+    free(relative);
+    return folder;
+}
+
+static void raise_limit(int resource) {
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0) setrlimit(resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static _Noreturn void execute_java(const char *folder) {
+    /* The build sets this, to record the classes that a run loads. */
+    const char *archive = getenv("CAUSAL_RECORD_CLASSES") ? "ArchiveClassesAtExit" : "SharedArchiveFile";
+    /* The JVM takes its file names' encoding from the locale. */
+    char *environment[] = {"LC_ALL=C.UTF-8", "MALLOC_ARENA_MAX=2", NULL};
+    char *words[] = {"java",
+                     "-XX:+UseSerialGC",
+                     "-XX:TieredStopAtLevel=1",
+                     "-Xms16m",
+                     "-Xmn8m",
+                     "-XX:-UsePerfData",
+                     "-Xlog:disable",
+                     "-Xshare:auto",
+                     "-XX:-CreateCoredumpOnCrash",
+                     "-XX:+SuppressFatalErrorMessage",
+                     "--enable-native-access=ALL-UNNAMED",
+                     "-Djna.nounpack=true",
+                     text("-XX:%s=%s/driver.jsa", archive, folder),
+                     text("-Djna.boot.library.path=%s", folder),
+                     text("-Dcausal.lib=%s", folder),
+                     "-cp",
+                     text("%s/experiments.jar", folder),
+                     "causal.experiments.Driver",
+                     NULL};
+    const char *home = getenv("JAVA_HOME");
+    if (home && *home) execve(text("%s/bin/java", home), words, environment);
+    execvpe("java", words, environment);
+    execve("/usr/bin/java", words, environment);
+    _exit(1);
+}
+
+static _Noreturn void become_driver(const char *folder, int input, int orders) {
+    setsid();
+    raise_limit(RLIMIT_NOFILE);
+    raise_limit(RLIMIT_FSIZE);
+    if (fcntl(STDERR_FILENO, F_GETFD) < 0) dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
+    dup2(input, STDIN_FILENO);
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+    dup2(orders, ORDERS);
+    close_from(ORDERS + 1);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    execute_java(folder);
+}
+
+struct driver start_driver(void) {
+    char *folder = library_folder();
+    int ends[4];
+    if (pipe(ends) != 0 || pipe(ends + 2) != 0) fail("cannot set up the profiler");
+    for (int i = 0; i < 4; i++) ends[i] = private_descriptor(ends[i]);
+    pid_t pid = fork();
+    if (pid < 0) fail("cannot start the profiler");
+    if (pid == 0) become_driver(folder, ends[0], ends[3]);
+    free(folder);
+    close(ends[0]);
+    close(ends[3]);
+    struct driver driver = {pid, fdopen(ends[1], "w"), fdopen(ends[2], "r")};
+    if (!driver.to || !driver.from) fail("cannot set up the profiler");
+    return driver;
+}
+
+void send_words(const struct driver *driver, char *const *words) {
+    size_t count = 0;
+    while (words[count]) count++;
+    fprintf(driver->to, "%zu%c", count, '\0');
+    for (size_t i = 0; i < count; i++) fwrite(words[i], 1, strlen(words[i]) + 1, driver->to);
+    fflush(driver->to);
+}
+
+static char *receive_word(const struct driver *driver) {
+    char *word = NULL;
+    size_t room = 0;
+    if (getdelim(&word, &room, '\0', driver->from) > 0) return word;
+    free(word);
+    return NULL;
+}
+
+char **receive_words(const struct driver *driver) {
+    char *first = receive_word(driver);
+    if (!first) return NULL;
+    size_t count = strtoul(first, NULL, 10);
+    free(first);
+    char **words = calloc(count + 1, sizeof *words);
+    for (size_t i = 0; words && i < count; i++) {
+        words[i] = receive_word(driver);
+        if (words[i]) continue;
+        free_words(words);
+        return NULL;
+    }
+    return words;
+}
+
+void free_words(char **words) {
+    for (char **word = words; *word; word++) free(*word);
+    free(words);
+}

@@ -1,0 +1,36 @@
+/* The command that users run. A JVM is a bad parent: it changes signals, limits and arguments. So this starts the
+ * driver beside the program, and itself starts the program with all that it inherited. The driver decides everything.
+ */
+#pragma once
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+/* Exits with status 1, after naming errno's cause. */
+_Noreturn void fail(const char *what);
+/* Moves a descriptor of ours out of the program's way. */
+int private_descriptor(int descriptor);
+void close_from(int first);
+
+/* A message is a count and that many words, each ended by a NUL. */
+struct driver {
+    pid_t pid;
+    FILE *to, *from;
+};
+
+struct driver start_driver(void);
+void send_words(const struct driver *driver, char *const *words);
+/* Ends with NULL; NULL if the driver has gone. */
+char **receive_words(const struct driver *driver);
+void free_words(char **words);
+
+struct outcome {
+    int status;      /* as a shell gives it */
+    int start_error; /* the errno value of a failed exec, or 0 */
+    bool was_told_to_end;
+};
+
+void remember_inheritance(char **argv);
+/* `changes` are NAME=VALUE to set and NAME to unset. */
+struct outcome run_program(char **command, char **changes);

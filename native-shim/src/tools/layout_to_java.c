@@ -1,0 +1,65 @@
+/* Writes the Java view of layout.h to the file named by its argument. */
+#include "../shim/layout.h"
+
+#include <ctype.h>
+#include <stddef.h>
+#include <stdio.h>
+
+static FILE *out;
+
+static void constant(const char *name, size_t value) {
+    fputs("    public static final int ", out);
+    for (; *name; name++) fputc(toupper((unsigned char)*name), out);
+    fprintf(out, " = %zu;\n", value);
+}
+
+#define VALUE(name) constant(#name, name);
+#define SIZE(type) constant(#type "_bytes", sizeof(struct type));
+#define AT(type, field) constant(#type "_" #field "_at", offsetof(struct type, field));
+
+/* clang-format off */
+static void constants(void) {
+    VALUE(LAYOUT_VERSION) VALUE(MAX_PROCESSES) VALUE(MAX_MODULES) VALUE(MAX_PATH_BYTES) VALUE(MAX_BLOCKS)
+    VALUE(MAX_ROWS) VALUE(MAX_POINTS) VALUE(MAX_NAME_BYTES) VALUE(MAX_FRAMES) VALUE(RING_SAMPLES) VALUE(RATE_SLOTS)
+    VALUE(VISIT_STRIPES) VALUE(LOCATION_BITS) VALUE(SPEEDUP_SHIFT) VALUE(SERIAL_SHIFT) VALUE(MODULE_SHIFT)
+    VALUE(FRACTION_BITS) VALUE(OPEN_COUNT_BITS) VALUE(OPEN_TIME_SHIFT) VALUE(BUCKET_BITS) VALUE(LATENCY_BUCKETS)
+    VALUE(SAMPLE_WAITING) VALUE(SAMPLE_DEVICE) VALUE(SAMPLE_BROKEN) VALUE(SAMPLE_FROM_PERF)
+    VALUE(POINT_READY) VALUE(POINT_LATENCY) VALUE(POINT_AUTOMATIC) VALUE(MODULE_READY) VALUE(MODULE_EXECUTABLE)
+    VALUE(AUTOMATIC_KOKKOS) VALUE(AUTOMATIC_OPENMP) VALUE(AUTOMATIC_MPI) VALUE(AUTOMATIC_ROCTX) VALUE(AUTOMATIC_RCCL)
+}
+
+static void offsets(void) {
+    SIZE(rate_slot) AT(rate_slot, sequence) AT(rate_slot, plan) AT(rate_slot, from_ns) AT(rate_slot, start_ns)
+    AT(rate_slot, length_ns) AT(rate_slot, rate)
+    SIZE(process_slot) AT(process_slot, pid) AT(process_slot, rank)
+    SIZE(module_slot) AT(module_slot, identity) AT(module_slot, flags) AT(module_slot, pid) AT(module_slot, inode)
+    AT(module_slot, path)
+    SIZE(block) AT(block, start) AT(block, length) AT(block, first_row) AT(block, rows)
+    SIZE(row) AT(row, offset) AT(row, function) AT(row, line) AT(row, inlined_at)
+    SIZE(sample) AT(sample, ticket) AT(sample, weight_ns) AT(sample, pid) AT(sample, tid) AT(sample, flags)
+    AT(sample, depth) AT(sample, rank) AT(sample, frames)
+    SIZE(point) AT(point, identity) AT(point, flags) AT(point, name) AT(point, coz_visits) AT(point, coz_begins)
+    AT(point, coz_ends) AT(point, begins) AT(point, open_requests) AT(point, latencies)
+    AT(counters, selected_samples) AT(counters, selected_ns) AT(counters, paused_ns) AT(counters, overshoot_ns)
+    AT(counters, outside_wait_ns) AT(counters, lost_samples) AT(counters, unsampled_threads)
+    AT(counters, untracked_processes) AT(counters, dropped_modules) AT(counters, dropped_points)
+    SIZE(region) AT(region, token) AT(region, version) AT(region, pid_namespace) AT(region, automatic)
+    AT(region, plan) AT(region, plan_start_ns) AT(region, deadline_ns) AT(region, perf_period_ns)
+    AT(region, report_every) AT(region, table_serial) AT(region, block_count) AT(region, samples_read)
+    AT(region, clock_floor_ns) AT(region, slots_in_use) AT(region, slots) AT(region, samples_claimed)
+    AT(region, last_spawn_ns) AT(region, counters) AT(region, processes) AT(region, samples) AT(region, visits)
+    AT(region, points) AT(region, modules) AT(region, blocks) AT(region, rows)
+}
+/* clang-format on */
+
+int main(int argc, char **argv) {
+    out = argc == 2 ? fopen(argv[1], "w") : NULL;
+    if (!out) return 1;
+    fputs("package causal.shim;\n\n/** Generated from layout.h, which explains each name. */\n", out);
+    fputs("public final class Layout {\n    private Layout() {}\n\n", out);
+    fputs("    public static final String REGION_VARIABLE = \"" REGION_VARIABLE "\";\n", out);
+    constants();
+    offsets();
+    fputs("}\n", out);
+    return fclose(out) != 0;
+}
