@@ -44,6 +44,18 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifest>
+              <addClasspath>true</addClasspath>
+              <classpathLayoutType>custom</classpathLayoutType>
+              <customClasspathLayout>$${artifact.artifactId}.jar</customClasspathLayout>
+            </manifest>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
@@ -71,8 +83,27 @@
             </goals>
             <configuration>
               <target>
-                <copy file="${project.build.directory}/${project.build.finalName}.jar"
-                      tofile="${stage}/lib/rocprof-sys-causal/experiments.jar"/>
+                <property name="lib" value="${stage}/lib/rocprof-sys-causal"/>
+                <copy file="${project.build.directory}/${project.build.finalName}.jar" tofile="${lib}/experiments.jar"/>
+                <!-- Otherwise JNA would unpack it to a temporary folder at every start. -->
+                <condition property="platform" value="linux-aarch64" else="linux-x86-64">
+                  <os arch="aarch64"/>
+                </condition>
+                <unzip src="${lib}/jna.jar" dest="${lib}">
+                  <patternset includes="com/sun/jna/${platform}/libjnidispatch.so"/>
+                  <mapper type="flatten"/>
+                </unzip>
+                <!-- An archive of the classes that a short run loads halves the driver's start-up time. -->
+                <delete file="${lib}/driver.jsa"/>
+                <exec executable="${stage}/bin/rocprof-sys-causal" dir="${project.build.directory}"
+                      output="${project.build.directory}/class-archive.log">
+                  <env key="JAVA_HOME" value="${java.home}"/>
+                  <env key="CAUSAL_RECORD_CLASSES" value="1"/>
+                  <env key="ROCPROFSYS_OUTPUT_PATH" value="${project.build.directory}/class-archive"/>
+                  <arg line="--reset --"/>
+                  <arg value="${lib}/self-check-workload"/>
+                  <arg line="serial 0 2"/>
+                </exec>
               </target>
             </configuration>
           </execution>

@@ -1,0 +1,71 @@
+package causal.experiments;
+
+import causal.core.UserError;
+import causal.experiments.launching.Console;
+import causal.experiments.launching.Starter;
+import causal.experiments.running.ProfiledRun;
+import causal.experiments.running.SelfCheck;
+import causal.experiments.running.Summaries;
+import causal.experiments.settings.Invocation;
+import causal.experiments.settings.RunSettings;
+import causal.experiments.system.Libc;
+import java.io.IOException;
+import java.util.List;
+
+/** The Java half of {@code rocprof-sys-causal}, which the starter runs beside the program. */
+public final class Driver {
+    private Driver() {}
+
+    public static void main(String[] args) throws IOException {
+        Libc.loadInBackground();
+        Starter starter = Starter.connect();
+        Console console = new Console(starter, 0, true);
+        int status = 1;
+        try {
+            Invocation invocation = Invocation.parse(starter.words(), starter.environment(), starter.pid());
+            console = new Console(starter, invocation.verbosity(), invocation.monochrome());
+            status = perform(invocation, starter, console);
+        } catch (UserError e) {
+            console.error(String.valueOf(e.getMessage()));
+        } catch (RuntimeException | LinkageError | OutOfMemoryError e) {
+            console.defect(e);
+            status = starter.awaitProgram().orElse(1);
+        }
+        starter.exit(status);
+        System.exit(0);
+    }
+
+    private static int perform(Invocation invocation, Starter starter, Console console) {
+        if (invocation.textToPrint().isPresent()) {
+            starter.print(invocation.textToPrint().get());
+            return 0;
+        }
+        invocation.notes().forEach(console::note);
+        if (invocation.selfCheck()) return new SelfCheck(starter, console).perform();
+
+        List<RunSettings> runs = invocation.runs();
+        var summaries = new Summaries(console);
+        int status = 0;
+        try {
+            for (int i = 0; i < runs.size(); i++) {
+                if (runs.size() > 1) console.note("run %d of %d".formatted(i + 1, runs.size()));
+                try (var run = new ProfiledRun(runs.get(i), starter, console, summaries)) {
+                    ProfiledRun.Result result = run.perform();
+                    if (status == 0) status = result.status();
+                    if (result.endsList()) break;
+                    if (i == runs.size() - 1) run.followDaemons(status);
+                    // Later runs with other flags still have something to find out.
+                    while (result.settled() && i + 1 < runs.size() && repeats(runs.get(i), runs.get(i + 1))) i++;
+                }
+            }
+        } finally {
+            summaries.publish();
+        }
+        return status;
+    }
+
+    private static boolean repeats(RunSettings run, RunSettings next) {
+        return run.scope().equals(next.scope())
+                && (run.endToEnd() || run.speedups().equals(next.speedups()));
+    }
+}

@@ -1,0 +1,98 @@
+package causal.experiments.region;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import causal.core.UserError;
+import causal.experiments.system.Libc;
+import causal.experiments.system.ProcFiles;
+import causal.shim.Layout;
+import com.sun.jna.Pointer;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Path;
+
+/**
+ * The memory shared with the program, laid out by layout.h. It is a file without a name, so nothing is left behind
+ * however the driver ends. A faulty program can write anything here: whoever reads a value must check it.
+ */
+public final class Region implements AutoCloseable {
+    private final int descriptor;
+    private final long token;
+    private final Pointer memory;
+    private final ByteBuffer bytes;
+
+    private Region(int descriptor, long token, Pointer memory) {
+        this.descriptor = descriptor;
+        this.token = token;
+        this.memory = memory;
+        bytes = memory.getByteBuffer(0, Layout.REGION_BYTES).order(ByteOrder.nativeOrder());
+        putLong(Layout.REGION_TOKEN_AT, token);
+        putLong(Layout.REGION_VERSION_AT, Layout.LAYOUT_VERSION);
+        putLong(Layout.REGION_PID_NAMESPACE_AT, ProcFiles.inode(Path.of("/proc/self/ns/pid")));
+    }
+
+    /** The token tells this region from whatever has its path later. */
+    public static Region create(long token) {
+        int descriptor = Libc.memoryFile("rocprof-sys-causal");
+        Pointer memory = descriptor < 0 ? null : Libc.mapPrivateFile(descriptor, Layout.REGION_BYTES);
+        if (memory == null) {
+            throw new UserError(
+                    "cannot create %d MB of shared memory: %s.".formatted(Layout.REGION_BYTES >> 20, Libc.lastError()),
+                    "Raise the limits on file size and on memory (ulimit -f, ulimit -v).");
+        }
+        return new Region(descriptor, token, memory);
+    }
+
+    /** The value of {@link Layout#REGION_VARIABLE} that leads the shim here. */
+    public String address() {
+        return Long.toHexString(token) + ":/proc/" + ProcessHandle.current().pid() + "/fd/" + descriptor;
+    }
+
+    /** One of the health counters, by its offset among them. */
+    public long counter(int counterAt) {
+        return getLong(Layout.REGION_COUNTERS_AT + counterAt);
+    }
+
+    /** An aligned word is read whole, and before anything that is read after it. */
+    public long getLong(int at) {
+        long value = bytes.getLong(at);
+        VarHandle.acquireFence();
+        return value;
+    }
+
+    int getInt(int at) {
+        int value = bytes.getInt(at);
+        VarHandle.acquireFence();
+        return value;
+    }
+
+    int getUnsignedShort(int at) {
+        return Short.toUnsignedInt(bytes.getShort(at));
+    }
+
+    /** An aligned word is written whole, and after anything that was written before it. */
+    public void putLong(int at, long value) {
+        VarHandle.releaseFence();
+        bytes.putLong(at, value);
+    }
+
+    void putInt(int at, int value) {
+        VarHandle.releaseFence();
+        bytes.putInt(at, value);
+    }
+
+    String getText(int at, int room) {
+        int length = 0;
+        while (length < room && bytes.get(at + length) != 0) length++;
+        byte[] text = new byte[length];
+        bytes.get(at, text);
+        return new String(text, UTF_8);
+    }
+
+    @Override
+    public void close() {
+        Libc.unmap(memory, Layout.REGION_BYTES);
+        Libc.close(descriptor);
+    }
+}

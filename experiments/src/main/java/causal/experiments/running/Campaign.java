@@ -1,0 +1,209 @@
+package causal.experiments.running;
+
+import causal.analysis.statistics.Finding;
+import causal.core.Experiment;
+import causal.core.Location;
+import causal.core.Profile;
+import causal.core.Tally;
+import causal.core.Throughput;
+import causal.core.format.Tallies;
+import causal.experiments.launching.Console;
+import causal.experiments.scheduling.Scheduler;
+import causal.experiments.scheduling.Trial;
+import causal.experiments.settings.RunSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The experiments of one run, from the program's first visit to its end. */
+final class Campaign {
+    private static final long EAGER_NAP_NANOS = 5_000_000;
+    private static final long EAGER_FOR_NANOS = 300_000_000;
+    private static final long NAP_NANOS = 40_000_000;
+    private static final long STATUS_NANOS = 500_000_000;
+    /** Without earlier runs to go by, an end-to-end run picks its location after so many samples. */
+    private static final int SAMPLES_TO_PICK_FROM = 8;
+
+    private final RunSettings settings;
+    private final Observer observer;
+    private final Recorder recorder;
+    private final Console console;
+    private final BooleanSupplier isStopped;
+    private final Supplier<Profile> begin;
+    private final Tallies beforeScheduling = new Tallies();
+    private @Nullable Scheduler scheduler;
+    private boolean hasHistory;
+    private long firstExperimentNanos;
+    private boolean wasStopped;
+    private int started;
+    private int finished;
+    private @Nullable Trial wholeRunTrial;
+    private @Nullable Meter wholeRun;
+    private long statusNanos;
+    private long statusVisits;
+
+    /** {@code begin} starts the run's record, and returns the earlier runs of its build. */
+    Campaign(
+            RunSettings settings,
+            Observer observer,
+            Recorder recorder,
+            Console console,
+            BooleanSupplier isStopped,
+            Supplier<Profile> begin) {
+        this.settings = settings;
+        this.observer = observer;
+        this.recorder = recorder;
+        this.console = console;
+        this.isStopped = isStopped;
+        this.begin = begin;
+        statusNanos = observer.startNanos();
+    }
+
+    int experiments() {
+        return finished;
+    }
+
+    boolean isSettled() {
+        return scheduler != null && scheduler.settled();
+    }
+
+    /** Call just before the program starts. */
+    void open() {
+        if (settings.endToEnd()) wholeRun = new Meter(observer.region, observer.clock, List.of());
+    }
+
+    /** Makes one experiment, or waits a moment. An experiment during which {@code isOver} turns true is dropped. */
+    void step(BooleanSupplier isOver) {
+        long now = System.nanoTime();
+        observer.clock.beat(now);
+        if (scheduler == null && (settings.endToEnd() ? observer.collector.samplesInScope() : observer.visits()) > 0) {
+            startScheduling(now);
+        }
+        boolean expired =
+                settings.durationSeconds() > 0 && now - firstExperimentNanos > settings.durationSeconds() * 1e9;
+        if (scheduler != null && now >= firstExperimentNanos && !expired && !settings.endToEnd()) {
+            Optional<Trial> trial = scheduler.next();
+            if (trial.isPresent() && experiment(scheduler, trial.get(), isOver)) return;
+        }
+        if (scheduler != null && now >= firstExperimentNanos && settings.endToEnd()) steerWholeRun(scheduler, expired);
+        if (!isOver.getAsBoolean()) {
+            LockSupport.parkNanos(
+                    started == 0 && now - observer.startNanos() < EAGER_FOR_NANOS ? EAGER_NAP_NANOS : NAP_NANOS);
+        }
+        if (!isOver.getAsBoolean()) chores();
+    }
+
+    /** Call as soon as the program has ended. A run that was cut short is no end-to-end experiment. */
+    void close(boolean ranToItsEnd) {
+        if (wholeRun != null) wholeRun.close();
+        observer.clock.stop();
+        observer.tally(!settings.endToEnd());
+        if (wholeRun != null && wholeRunTrial != null && ranToItsEnd) {
+            wholeRun.result(wholeRunTrial, observer.startNanos(), observer.surroundings(0, 0, wholeRun.wallNanos()))
+                    .ifPresent(this::finishWholeRun);
+        }
+        wholeRun = null;
+        wholeRunTrial = null;
+        console.clearStatus();
+    }
+
+    private void startScheduling(long now) {
+        Profile history = begin.get();
+        hasHistory = !history.runs().isEmpty();
+        scheduler = new Scheduler(
+                settings.speedups(), settings.untilConfident(), history, new SplittableRandom(settings.seed()));
+        scheduler.observe(beforeScheduling.drain());
+        firstExperimentNanos =
+                (settings.endToEnd() ? observer.startNanos() : now) + (long) (settings.waitSeconds() * 1e9);
+    }
+
+    private boolean experiment(Scheduler scheduler, Trial trial, BooleanSupplier isOver) {
+        if (wasStopped && isStopped.getAsBoolean()) return false;
+        announce(trial);
+        Optional<Experiment> result = new Experimenter(observer, isOver, isStopped, this::chores).perform(trial);
+        wasStopped = result.isEmpty();
+        result.ifPresent(experiment -> {
+            recorder.add(experiment);
+            scheduler.record(experiment);
+            finished++;
+        });
+        return result.isPresent();
+    }
+
+    private void steerWholeRun(Scheduler scheduler, boolean expired) {
+        if (wholeRunTrial != null && isStopped.getAsBoolean()) wholeRun = null;
+        if (expired || wholeRun == null) {
+            observer.clock.stop();
+        } else if (wholeRunTrial == null
+                && (hasHistory || observer.collector.samplesInScope() >= SAMPLES_TO_PICK_FROM)) {
+            scheduler.nextWholeRun().ifPresent(trial -> {
+                wholeRunTrial = trial;
+                observer.startPlan(trial);
+                announce(trial);
+            });
+        }
+    }
+
+    private void finishWholeRun(Experiment run) {
+        List<Throughput> oneVisit = List.of(new Throughput(settings.endToEndPoint(), 1));
+        recorder.add(new Tally(run.startNanos() + run.wallNanos(), 0, 0, oneVisit, List.of()));
+        recorder.add(new Experiment(
+                run.location(),
+                run.speedupPercent(),
+                run.stage(),
+                run.pair(),
+                run.startNanos(),
+                run.wallNanos(),
+                run.pauseNanos(),
+                run.selectedSamples(),
+                run.selectedNanos(),
+                oneVisit,
+                List.of(),
+                run.health()));
+        finished++;
+    }
+
+    private void announce(Trial trial) {
+        // Scripts written for AMD's tool look for these words.
+        if (++started > 1 && !console.wantsDetail()) return;
+        String what = console.wantsDetail()
+                ? ": %s by %d %%".formatted(trial.location().name(), trial.speedupPercent())
+                : "";
+        console.note("Starting causal experiment #" + started + what);
+    }
+
+    private void chores() {
+        Tally tally = observer.tally(!settings.endToEnd());
+        if (scheduler != null) scheduler.observe(tally);
+        else beforeScheduling.add(tally);
+        long now = System.nanoTime();
+        if (now - statusNanos >= STATUS_NANOS && console.wantsStatus()) showStatus(now);
+    }
+
+    /** Only while the program makes progress: one that does not may be showing a prompt. */
+    private void showStatus(long now) {
+        double rate = (observer.visits() - statusVisits) * 1e9 / (now - statusNanos);
+        statusNanos = now;
+        statusVisits = observer.visits();
+        if (rate == 0) return;
+        String leader = Optional.ofNullable(scheduler)
+                .flatMap(Scheduler::leader)
+                .map(Campaign::describe)
+                .orElse("none yet");
+        console.status("%d experiments, %,.0f visits/s, leader: %s".formatted(finished, rate, leader));
+    }
+
+    private static String describe(Finding leader) {
+        Location location = leader.location();
+        String name = location.kind() == Location.Kind.LINE
+                ? location.name().substring(location.name().lastIndexOf('/') + 1)
+                : location.name();
+        return leader.gain() == null
+                ? name
+                : "%s (%+.0f %%)".formatted(name, leader.gain().value());
+    }
+}

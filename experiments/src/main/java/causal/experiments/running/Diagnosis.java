@@ -1,0 +1,116 @@
+package causal.experiments.running;
+
+import causal.experiments.launching.Executable;
+import causal.experiments.settings.RunSettings;
+import causal.shim.Layout;
+import java.util.Optional;
+
+/** Says why a run gave no experiments, and which of the profiler's limits it met. */
+final class Diagnosis {
+    /** So many samples, none of them in scope, are no accident. */
+    private static final int TELLING_SAMPLES = 200;
+
+    private static final String MARK_PROGRESS =
+            "Put ROCPROFSYS_CAUSAL_PROGRESS where one unit of work ends, or pass --end-to-end.";
+
+    private final RunSettings settings;
+    private final Observer observer;
+    private final Recorder recorder;
+    private final Executable executable;
+    private boolean hasWarned;
+
+    Diagnosis(RunSettings settings, Observer observer, Recorder recorder, Executable executable) {
+        this.settings = settings;
+        this.observer = observer;
+        this.recorder = recorder;
+        this.executable = executable;
+    }
+
+    /** Spares the user the wait for the end of a long run that will give nothing. */
+    void warnEarly() {
+        if (hasWarned || observer.visits() == 0 || observer.collector.samples() < TELLING_SAMPLES) return;
+        hasWarned = true;
+        if (observer.collector.samplesInScope() == 0)
+            observer.modules.explainEmptyScope().ifPresent(recorder::note);
+    }
+
+    /** Returns whether the scope flags matched no code at all, which is the user's mistake and not the program's. */
+    boolean conclude(int experiments, boolean isFinal, boolean hasScopeFlags) {
+        if (observer.visits() > 0 || settings.endToEnd())
+            observer.modules.notes().forEach(recorder::note);
+        noteLimits();
+        if (experiments > 0 || !isFinal) return false;
+        Optional<String> emptyScope = hasScopeFlags && observer.collector.samplesInScope() == 0
+                ? observer.modules.explainEmptyScope()
+                : Optional.empty();
+        recorder.note("no experiments ran: " + emptyScope.orElseGet(this::otherCause));
+        return emptyScope.isPresent();
+    }
+
+    private String otherCause() {
+        String program = settings.programName();
+        String seconds = "%.1f s".formatted((System.nanoTime() - observer.startNanos()) / 1e9);
+        if (observer.modules.isEmpty()) {
+            return executable
+                    .explain(program)
+                    .orElse(
+                            "the profiler's library was not loaded into " + program + ".\n  It must be"
+                                    + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and can see /proc.");
+        }
+        if (!settings.endToEnd() && observer.points.isEmpty()) {
+            return program + " has no progress point, or reached none in " + seconds + ".\n  " + MARK_PROGRESS;
+        }
+        if (!settings.endToEnd() && observer.visits() == 0) {
+            return program + " reached no progress point in " + seconds + ".\n  " + MARK_PROGRESS;
+        }
+        if (observer.collector.samplesInScope() == 0 && observer.collector.samples() >= TELLING_SAMPLES / 10) {
+            return observer.modules
+                    .explainEmptyScope()
+                    .orElse(
+                            "nothing in scope was sampled.\n  Widen the scope flags (-B adds a system library), or build "
+                                    + program + " with -g and keep its symbols.");
+        }
+        if (settings.waitSeconds() > 0) {
+            return "the run was too short: it ended after " + seconds + ", and --wait takes " + settings.waitSeconds()
+                    + " s of that.\n  Wait less, or give the program more work.";
+        }
+        if (settings.endToEnd()) {
+            return "the run was too short or was interrupted, after " + seconds
+                    + ".\n  Let it run to its end, for half a second or more.";
+        }
+        return "the run was too short: " + observer.visits() + " visits in " + seconds
+                + ".\n  Give the program more work," + " mark progress more often, or pass --end-to-end.";
+    }
+
+    private void noteLimits() {
+        limit(
+                Layout.COUNTERS_UNSAMPLED_THREADS_AT,
+                "some threads were not sampled, for want of timers or memory.",
+                "Raise the limits on pending signals and on memory (ulimit -i, ulimit -v).");
+        limit(
+                Layout.COUNTERS_UNTRACKED_PROCESSES_AT,
+                "some processes could not be followed: over " + Layout.MAX_PROCESSES
+                        + " ran at once, or they have a pid namespace of their own.",
+                "They were profiled, but only while the launched process ran.");
+        limit(
+                Layout.COUNTERS_DROPPED_MODULES_AT,
+                "the program loaded over " + Layout.MAX_MODULES + " executables and libraries.",
+                "The later ones are out of scope; profile a smaller part of it.");
+        limit(
+                Layout.COUNTERS_DROPPED_POINTS_AT,
+                "the program made over " + Layout.MAX_POINTS + " progress points, and the later ones were ignored.",
+                "Use fixed names, not one for each request.");
+        if (observer.code.isFull()) {
+            recorder.note(
+                    "the table of sampled code is full, and code that ran later is out of scope.\n  Narrow the scope with -B or -S.");
+        }
+        if (observer.perf != null && observer.perf.staysSilent()) {
+            recorder.note(
+                    "perf events opened but never fired, so timers took the samples.\n  Pass -b timer on this machine.");
+        }
+    }
+
+    private void limit(int counterAt, String problem, String remedy) {
+        if (observer.region.counter(counterAt) != 0) recorder.note(problem + "\n  " + remedy);
+    }
+}

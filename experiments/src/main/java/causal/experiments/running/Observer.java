@@ -1,0 +1,142 @@
+package causal.experiments.running;
+
+import causal.core.Location;
+import causal.core.Tally;
+import causal.core.Throughput;
+import causal.experiments.debuginfo.Scope;
+import causal.experiments.region.CodeTable;
+import causal.experiments.region.ModuleTable;
+import causal.experiments.region.Point;
+import causal.experiments.region.ProcessTable;
+import causal.experiments.region.Region;
+import causal.experiments.region.VirtualClock;
+import causal.experiments.sampling.CodeMap;
+import causal.experiments.sampling.Collector;
+import causal.experiments.sampling.Modules;
+import causal.experiments.sampling.PerfSamplers;
+import causal.experiments.scheduling.Trial;
+import causal.experiments.system.MachineMonitor;
+import causal.experiments.system.ProcessStatus;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The driver's view of the running program: its code, samples, progress points and processes. */
+final class Observer implements AutoCloseable {
+    private static final long READING_NANOS = 500_000_000;
+    private static final long READING_NANOS_PER_PROCESS = 20_000_000;
+
+    final Region region;
+    final VirtualClock clock;
+    final ProcessTable processes;
+    final Modules modules;
+    final CodeMap code;
+    final Collector collector;
+    final List<Point> points = new ArrayList<>();
+    final @Nullable PerfSamplers perf;
+
+    private final Recorder recorder;
+    private final MachineMonitor machine = new MachineMonitor();
+    private final long startNanos = System.nanoTime();
+    private long talliedNanos = startNanos;
+    private long talliedPauseNanos;
+    private long[] talliedVisits = new long[0];
+    private long visits;
+    private long nextReadingNanos = startNanos + READING_NANOS;
+    private Set<Integer> pids = Set.of();
+
+    Observer(Region region, Scope scope, Location.Kind mode, @Nullable PerfSamplers perf, Recorder recorder) {
+        this.region = region;
+        this.perf = perf;
+        this.recorder = recorder;
+        clock = new VirtualClock(region);
+        processes = new ProcessTable(region);
+        modules = new Modules(new ModuleTable(region), scope);
+        code = new CodeMap(modules, new CodeTable(region));
+        collector = new Collector(region, code, mode, perf, recorder::describe);
+    }
+
+    long startNanos() {
+        return startNanos;
+    }
+
+    /** To all points together, up to the last tally. */
+    long visits() {
+        return visits;
+    }
+
+    /** The processes that were there at the last reading. */
+    Set<Integer> pids() {
+        return pids;
+    }
+
+    void startPlan(Trial trial) {
+        Location location = trial.location();
+        int caller = location.isCallSite() ? code.idOfCaller(location.caller()) : 0;
+        clock.beat(System.nanoTime());
+        clock.start(code.idOf(location.fromAnyCaller()), caller, trial.speedupPercent());
+    }
+
+    /** Records and returns everything since the last call. */
+    Tally tally(boolean withVisits) {
+        long now = System.nanoTime();
+        long pauseNanos = clock.pauseNanos(now);
+        List<Throughput> visited = withVisits ? newVisits() : List.of();
+        long wallNanos = now - talliedNanos;
+        var tally = new Tally(
+                talliedNanos - startNanos,
+                wallNanos,
+                Math.min(Point.increase(talliedPauseNanos, pauseNanos), wallNanos),
+                visited,
+                collector.collect(now));
+        talliedNanos = now;
+        talliedPauseNanos = pauseNanos;
+        recorder.add(tally);
+        if (now >= nextReadingNanos) takeReading(now);
+        return tally;
+    }
+
+    /** What went on around a window, given the collector's counts when it opened. */
+    Meter.Surroundings surroundings(long samplesBefore, long failedBefore, long wallNanos) {
+        return new Meter.Surroundings(
+                collector.samples() - samplesBefore,
+                collector.failedUnwinds() - failedBefore,
+                machine.stolenNanosIn(wallNanos),
+                machine.otherLoadNanosIn(wallNanos));
+    }
+
+    private List<Throughput> newVisits() {
+        Point.extend(points, region);
+        for (Point point : points.subList(talliedVisits.length, points.size())) {
+            if (point.isAutomatic()) recorder.write(journal -> journal.automaticPoint(point.name()));
+        }
+        if (talliedVisits.length < points.size()) talliedVisits = Arrays.copyOf(talliedVisits, points.size());
+        var visited = new ArrayList<Throughput>();
+        for (int i = 0; i < points.size(); i++) {
+            long total = points.get(i).visits();
+            long more = Point.increase(talliedVisits[i], total);
+            talliedVisits[i] = total;
+            visits += more;
+            if (more > 0) visited.add(new Throughput(points.get(i).name(), more));
+        }
+        return visited;
+    }
+
+    private void takeReading(long now) {
+        Map<Integer, ProcessStatus> living = processes.living();
+        pids = living.keySet();
+        nextReadingNanos = now + Math.max(READING_NANOS, living.size() * READING_NANOS_PER_PROCESS);
+        machine.read(now - startNanos, List.copyOf(living.values())).ifPresent(recorder::add);
+    }
+
+    @Override
+    public void close() {
+        clock.stop();
+        if (perf != null) perf.close();
+        modules.close();
+        region.close();
+    }
+}

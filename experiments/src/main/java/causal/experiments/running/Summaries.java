@@ -1,0 +1,75 @@
+package causal.experiments.running;
+
+import causal.analysis.report.Summary;
+import causal.core.UserError;
+import causal.core.format.OutputFiles;
+import causal.core.format.Profiles;
+import causal.experiments.launching.Console;
+import causal.experiments.settings.RunSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What follows the runs: the exports, the first findings, and where to read on. */
+public final class Summaries {
+    private static final int FINDINGS = 3;
+
+    private final Console console;
+    private final Map<OutputFiles, Boolean> hasSamples = new LinkedHashMap<>();
+
+    public Summaries(Console console) {
+        this.console = console;
+    }
+
+    void add(RunSettings settings, String runId, boolean sampled, boolean isFinal) {
+        hasSamples.merge(settings.output(), sampled, Boolean::logicalOr);
+        if (!isFinal || settings.cozOutput().isEmpty()) return;
+        Path profile = settings.cozOutput().get();
+        try {
+            settings.output().appendCoz(runId, profile, settings.cozJsonLines());
+        } catch (IOException e) {
+            complain(profile, e, settings.output());
+        }
+    }
+
+    public void publish() {
+        hasSamples.forEach(this::publish);
+        hasSamples.clear();
+    }
+
+    private void publish(OutputFiles files, boolean sampled) {
+        try {
+            files.export();
+            if (!sampled || console.isSilent()) return;
+            console.note("wrote " + nearby(files.json()) + "\n  and " + nearby(files.coz()));
+        } catch (IOException e) {
+            complain(files.coz(), e, files);
+        }
+        try {
+            String findings = Summary.topFindings(
+                    Profiles.newestBuild(Profiles.read(List.of(files.journal()))), FINDINGS, console.hasColour());
+            console.report("\n" + findings + "\n");
+            console.note("for the whole report, run\n  rocprof-sys-causal-report " + quoted(nearby(files.journal())));
+        } catch (UserError e) {
+            console.note(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private void complain(Path file, IOException cause, OutputFiles files) {
+        console.error("cannot write " + nearby(file) + ": " + cause.getMessage() + ".\n  The experiments are kept in "
+                + nearby(files.journal()) + ", which rocprof-sys-causal-report reads.");
+    }
+
+    private static String nearby(Path file) {
+        Path here = Path.of("").toAbsolutePath();
+        return (file.startsWith(here) ? here.relativize(file) : file).toString();
+    }
+
+    private static String quoted(String word) {
+        return word.matches("[\\w/.][\\w/.+-]*")
+                ? word
+                : "'" + (word.startsWith("-") ? "./" : "") + word.replace("'", "'\\''") + "'";
+    }
+}

@@ -1,0 +1,93 @@
+package causal.experiments.sampling;
+
+import causal.core.Location;
+import causal.core.LocationInfo;
+import causal.core.Stack;
+import causal.core.Tally;
+import causal.experiments.region.Region;
+import causal.experiments.region.SampleRing;
+import causal.experiments.region.SampleRing.Sample;
+import causal.shim.Layout;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the samples from shared memory, by stack. */
+public final class Collector {
+    /** More would cost the driver over a percent of a processor. */
+    private static final double MOST_SAMPLES_PER_SECOND = 3000;
+
+    private static final long RATE_SPAN_NANOS = 200_000_000;
+
+    private final Region region;
+    private final SampleRing ring;
+    private final CodeMap code;
+    private final Stacks stacks;
+    private final @Nullable PerfSamplers perf;
+    private final IdentityHashMap<Stack, long[]> countAndNanos = new IdentityHashMap<>();
+    private long samples;
+    private long samplesInScope;
+    private long failedUnwinds;
+    private long reportEvery = 1;
+    private long rateStartNanos = System.nanoTime();
+    private long rateSamples;
+
+    /** Each location is given to {@code newLocations} before it first appears in a stack. */
+    public Collector(
+            Region region,
+            CodeMap code,
+            Location.Kind mode,
+            @Nullable PerfSamplers perf,
+            Consumer<LocationInfo> newLocations) {
+        this.region = region;
+        this.code = code;
+        this.perf = perf;
+        ring = new SampleRing(region);
+        stacks = new Stacks(code, mode, newLocations);
+    }
+
+    /** The samples since the last call. */
+    public List<Tally.Samples> collect(long now) {
+        rateSamples += ring.drain(this::add);
+        code.publish();
+        if (perf != null) perf.review(now);
+        if (now - rateStartNanos > RATE_SPAN_NANOS) thinOut(now);
+        var collected = new ArrayList<Tally.Samples>(countAndNanos.size());
+        countAndNanos.forEach((stack, sums) -> collected.add(new Tally.Samples(stack, sums[0], sums[1])));
+        countAndNanos.clear();
+        return collected;
+    }
+
+    public long samples() {
+        return samples;
+    }
+
+    public long samplesInScope() {
+        return samplesInScope;
+    }
+
+    public long failedUnwinds() {
+        return failedUnwinds;
+    }
+
+    private void add(Sample sample) {
+        Stack stack = stacks.of(sample);
+        long[] sums = countAndNanos.computeIfAbsent(stack, first -> new long[2]);
+        sums[0]++;
+        sums[1] += sample.weightNanos();
+        samples++;
+        if (stack.location() != null) samplesInScope++;
+        else if (sample.has(Layout.SAMPLE_BROKEN)) failedUnwinds++;
+        if (perf != null) perf.notice(sample);
+    }
+
+    private void thinOut(long now) {
+        double perSecond = rateSamples * reportEvery * 1e9 / (now - rateStartNanos);
+        reportEvery = Math.max(1, Math.min((long) Math.ceil(perSecond / MOST_SAMPLES_PER_SECOND), 1000));
+        region.putLong(Layout.REGION_REPORT_EVERY_AT, reportEvery);
+        rateStartNanos = now;
+        rateSamples = 0;
+    }
+}

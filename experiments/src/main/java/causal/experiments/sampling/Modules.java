@@ -1,0 +1,128 @@
+package causal.experiments.sampling;
+
+import causal.core.Location;
+import causal.experiments.debuginfo.NativeModule;
+import causal.experiments.debuginfo.Scope;
+import causal.experiments.debuginfo.ScopeRules;
+import causal.experiments.region.ModuleTable;
+import causal.experiments.system.ProcFiles;
+import java.io.IOException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/** The program's executables and libraries, each opened when it is first asked about. */
+public final class Modules implements AutoCloseable {
+    private static final ScopeRules NO_FLAGS =
+            new ScopeRules(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), true);
+
+    private final ModuleTable table;
+    private final Scope scope;
+    private final Map<Integer, Optional<NativeModule>> opened = new HashMap<>();
+
+    public Modules(ModuleTable table, Scope scope) {
+        this.table = table;
+        this.scope = scope;
+    }
+
+    /** Empty for code that has no file, and for an id that nobody has listed. */
+    Optional<NativeModule> get(int id) {
+        Optional<NativeModule> known = opened.get(id);
+        if (known != null) return known;
+        Optional<ModuleTable.Entry> entry = table.get(id);
+        if (entry.isEmpty()) return Optional.empty();
+        Optional<NativeModule> module = open(entry.get(), scope);
+        opened.put(id, module);
+        return module;
+    }
+
+    public boolean isEmpty() {
+        return table.count() == 0;
+    }
+
+    public List<String> notes() {
+        var notes = new ArrayList<String>();
+        for (Optional<NativeModule> module : opened.values()) module.ifPresent(each -> notes.addAll(each.notes()));
+        return notes;
+    }
+
+    /** Present if the scope flags match no code that any process has loaded. */
+    public Optional<String> explainEmptyScope() {
+        var all = new ArrayList<NativeModule>();
+        for (int id = 1, count = table.count(); id <= count; id++) get(id).ifPresent(all::add);
+        return all.isEmpty() ? Optional.empty() : NativeModule.explainEmptyScope(all, scope);
+    }
+
+    /**
+     * Names the code under study: the user's own files, so that the shells and tools that happen to run beside them do
+     * not count, or else the command's executable. The processes' maps show libraries that have not been sampled yet.
+     */
+    public String build(Collection<Integer> pids) {
+        var entries = new HashMap<String, ModuleTable.Entry>();
+        for (int pid : pids) {
+            for (String line : ProcFiles.read("/proc/" + pid + "/maps").split("\n", -1)) {
+                String[] fields = line.split(" +", 6);
+                if (fields.length < 6 || !fields[1].contains("x") || !fields[5].startsWith("/")) continue;
+                entries.put(fields[5], new ModuleTable.Entry(fields[5], Long.parseUnsignedLong(fields[4]), false, pid));
+            }
+        }
+        for (int id = 1, count = table.count(); id <= count; id++) {
+            table.get(id).ifPresent(entry -> entries.put(entry.path(), entry));
+        }
+        Scope own = new Scope(NO_FLAGS, Location.Kind.LINE);
+        SortedSet<String> builds = new TreeSet<>();
+        for (ModuleTable.Entry entry : entries.values()) {
+            open(entry, own, false).ifPresent(module -> {
+                try (module) {
+                    if (module.inScope() && !module.buildId().isEmpty()) builds.add(module.buildId());
+                }
+            });
+        }
+        if (builds.isEmpty()) get(1).ifPresent(module -> builds.add(module.buildId()));
+        return builds.size() == 1 ? builds.first() : digest(builds);
+    }
+
+    private static String digest(SortedSet<String> builds) {
+        long hash = 0;
+        for (char c : String.join(" ", builds).toCharArray()) hash = hash * 1_099_511_628_211L + c;
+        return Long.toHexString(hash);
+    }
+
+    private static Optional<NativeModule> open(ModuleTable.Entry entry, Scope scope) {
+        return open(entry, scope, entry.executable());
+    }
+
+    private static Optional<NativeModule> open(ModuleTable.Entry entry, Scope scope, boolean asExecutable) {
+        if (!entry.path().startsWith("/")) return Optional.empty();
+        Path path;
+        try {
+            path = Path.of(entry.path());
+        } catch (InvalidPathException e) {
+            return Optional.empty();
+        }
+        // A file that has been replaced since it was loaded describes other code.
+        Path file = ProcFiles.inode(path) == entry.inode() ? path : Path.of("/proc/" + entry.pid() + "/exe");
+        if (ProcFiles.inode(file) != entry.inode()) file = Path.of("/proc/self/replaced");
+        return Optional.of(NativeModule.open(file, realName(path), asExecutable, scope));
+    }
+
+    private static String realName(Path path) {
+        try {
+            return path.toRealPath().toString();
+        } catch (IOException e) {
+            return path.normalize().toString();
+        }
+    }
+
+    @Override
+    public void close() {
+        for (Optional<NativeModule> module : opened.values()) module.ifPresent(NativeModule::close);
+    }
+}

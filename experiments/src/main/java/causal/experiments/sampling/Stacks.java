@@ -1,0 +1,101 @@
+package causal.experiments.sampling;
+
+import causal.core.Location;
+import causal.core.LocationInfo;
+import causal.core.Stack;
+import causal.experiments.debuginfo.CodeBlock;
+import causal.experiments.region.SampleRing.Sample;
+import causal.shim.Layout;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns samples' addresses into names, by the same rule as the shim: the innermost frame in scope counts. */
+final class Stacks {
+    private static final int CACHE_SLOTS = 1 << 13;
+    private static final int MOST_STACKS = 20_000;
+
+    private final CodeMap code;
+    private final Location.Kind mode;
+    private final Consumer<LocationInfo> newLocations;
+    private final Set<Location> described = new HashSet<>();
+    private final Map<Stack, Stack> distinct = new HashMap<>();
+
+    // Most samples repeat a recent one's addresses, and nearly all of their frames do.
+    private final long[] stackKeys = new long[CACHE_SLOTS];
+    private final @Nullable Stack[] stacks = new Stack[CACHE_SLOTS];
+    private final long[] addresses = new long[CACHE_SLOTS];
+    private final CodeBlock.@Nullable Range[] ranges = new CodeBlock.Range[CACHE_SLOTS];
+
+    Stacks(CodeMap code, Location.Kind mode, Consumer<LocationInfo> newLocations) {
+        this.code = code;
+        this.mode = mode;
+        this.newLocations = newLocations;
+    }
+
+    /** Equal stacks are nearly always the same object. */
+    Stack of(Sample sample) {
+        Stack.Activity activity = sample.has(Layout.SAMPLE_DEVICE)
+                ? Stack.Activity.DEVICE
+                : sample.has(Layout.SAMPLE_WAITING) ? Stack.Activity.WAITING : Stack.Activity.RUNNING;
+        long key = sample.flags() & (Layout.SAMPLE_DEVICE | Layout.SAMPLE_WAITING);
+        for (long frame : sample.frames()) key = mix(key + 1) ^ frame;
+        int slot = slotOf(key);
+        Stack stack = stacks[slot];
+        if (stack == null || stackKeys[slot] != key) {
+            if (distinct.size() == MOST_STACKS) distinct.clear();
+            stack = distinct.computeIfAbsent(resolve(sample.frames(), activity), fresh -> fresh);
+            stackKeys[slot] = key;
+            stacks[slot] = stack;
+        }
+        return stack;
+    }
+
+    private Stack resolve(long[] frames, Stack.Activity activity) {
+        var names = new ArrayList<String>();
+        LocationInfo function = null;
+        LocationInfo line = null;
+        LocationInfo caller = null;
+        for (int i = frames.length - 1; i >= 0; i--) {
+            CodeBlock.Range range = rangeAt(frames[i]);
+            names.addAll(range.frames());
+            if (range.function() == null) continue;
+            caller = range.inlinedAt() != null ? range.inlinedAt() : line != null ? line : function;
+            function = range.function();
+            line = range.line();
+        }
+        Location location = locationOf(mode == Location.Kind.LINE && line != null ? line : function);
+        Location callSite = locationOf(caller);
+        return new Stack(names, location, locationOf(function), callSite == null ? "" : callSite.name(), activity);
+    }
+
+    private @Nullable Location locationOf(@Nullable LocationInfo info) {
+        if (info == null) return null;
+        if (described.add(info.location())) newLocations.accept(info);
+        return info.location();
+    }
+
+    private CodeBlock.Range rangeAt(long address) {
+        int slot = slotOf(address);
+        CodeBlock.Range range = ranges[slot];
+        if (range == null || addresses[slot] != address) {
+            range = code.rangeAt(address);
+            addresses[slot] = address;
+            ranges[slot] = range;
+        }
+        return range;
+    }
+
+    private static int slotOf(long key) {
+        return (int) mix(key) & (CACHE_SLOTS - 1);
+    }
+
+    private static long mix(long value) {
+        long mixed = value * 0x9e3779b97f4a7c15L;
+        return mixed ^ (mixed >>> 32);
+    }
+}

@@ -1,0 +1,109 @@
+package causal.experiments.system;
+
+import com.sun.jna.Native;
+import com.sun.jna.NativeLibrary;
+import com.sun.jna.Platform;
+import com.sun.jna.Pointer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of Linux that Java lacks. They return -1 on failure, with the cause in {@link #lastError}. */
+public final class Libc {
+    public static final int O_RDONLY = 0;
+
+    private Libc() {}
+
+    /** Loading JNA takes as long as reading the command line, so the two overlap. */
+    public static void loadInBackground() {
+        Thread loader = new Thread(Libc::errno, "load libc");
+        loader.setDaemon(true);
+        loader.start();
+    }
+
+    public static int errno() {
+        return Calls.errno();
+    }
+
+    public static String lastError() {
+        return describe(errno());
+    }
+
+    public static String describe(int errno) {
+        return Calls.strerror(errno);
+    }
+
+    public static int memoryFile(String name) {
+        return Calls.memfd_create(name, 0);
+    }
+
+    public static int open(String path, int flags) {
+        return Calls.open(path, flags);
+    }
+
+    public static void close(int descriptor) {
+        Calls.close(descriptor);
+    }
+
+    /** Gives the file this size, makes it its owner's alone, and maps it; null on failure. */
+    public static @Nullable Pointer mapPrivateFile(int descriptor, long bytes) {
+        int readWrite = 3;
+        int shared = 1;
+        if (Calls.fchmod(descriptor, 0600) != 0 || Calls.ftruncate(descriptor, bytes) != 0) return null;
+        long address = Calls.mmap(0, bytes, readWrite, shared, descriptor, 0);
+        return address == -1 ? null : new Pointer(address);
+    }
+
+    public static void unmap(Pointer memory, long bytes) {
+        Calls.munmap(Pointer.nativeValue(memory), bytes);
+    }
+
+    public static int perfEventOpen(Pointer attributes, int tid) {
+        return (int) Calls.syscall(Platform.isARM() ? 241 : 298, Pointer.nativeValue(attributes), tid, -1, -1, 0);
+    }
+
+    public static int fcntl(int descriptor, int command, long argument) {
+        return Calls.fcntl(descriptor, command, argument);
+    }
+
+    public static int ioctl(int descriptor, long request, Pointer argument) {
+        return Calls.ioctl(descriptor, request, Pointer.nativeValue(argument));
+    }
+
+    public static long read(int descriptor, Pointer into, long bytes) {
+        return Calls.read(descriptor, Pointer.nativeValue(into), bytes);
+    }
+
+    /** Linux passes integers to variadic functions as to any other, on both processors. */
+    private static final class Calls {
+        static {
+            Native.register(Calls.class, NativeLibrary.getInstance("libc.so.6"));
+        }
+
+        static int errno() {
+            return Native.getLastError();
+        }
+
+        static native String strerror(int errno);
+
+        static native int memfd_create(String name, int flags);
+
+        static native int open(String path, int flags);
+
+        static native int close(int descriptor);
+
+        static native int fchmod(int descriptor, int mode);
+
+        static native int ftruncate(int descriptor, long bytes);
+
+        static native long mmap(long address, long bytes, int protection, int flags, int descriptor, long offset);
+
+        static native int munmap(long address, long bytes);
+
+        static native long syscall(long number, long a, long b, long c, long d, long e);
+
+        static native int fcntl(int descriptor, int command, long argument);
+
+        static native int ioctl(int descriptor, long request, long argument);
+
+        static native long read(int descriptor, long into, long bytes);
+    }
+}

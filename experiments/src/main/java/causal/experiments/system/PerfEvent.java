@@ -1,0 +1,82 @@
+package causal.experiments.system;
+
+import com.sun.jna.Memory;
+import com.sun.jna.Pointer;
+import java.io.IOException;
+
+/** An event of perf_event_open(2) on a thread of the program. The driver holds it, so it ends when the driver does. */
+public final class PerfEvent implements AutoCloseable {
+    private static final int ATTRIBUTE_BYTES = 128;
+    private static final int TYPE_SOFTWARE = 1;
+    private static final long TASK_CLOCK = 1;
+    private static final long EXCLUDE_KERNEL = 1L << 5;
+    private static final long EXCLUDE_HYPERVISOR = 1L << 6;
+    private static final long REMOVE_ON_EXEC = 1L << 36;
+    private static final long SET_PERIOD = 0x40082404;
+    private static final int EINVAL = 22;
+    private static final int F_SETFL = 4;
+    private static final int F_SETSIG = 10;
+    private static final int F_SETOWN_EX = 15;
+    private static final int O_ASYNC = 0x2000;
+    private static final int SIGURG = 23;
+
+    private final int descriptor;
+
+    private PerfEvent(int descriptor) {
+        this.descriptor = descriptor;
+    }
+
+    /**
+     * Signals the thread after each period of its time in user mode. Samples in the kernel would interrupt its calls,
+     * and an ordinary user may not have them.
+     */
+    public static PerfEvent sampler(int tid, long periodNanos) throws IOException {
+        try (Memory attributes = attributes(TYPE_SOFTWARE, TASK_CLOCK, periodNanos);
+                Memory owner = new Memory(8)) {
+            PerfEvent event = open(attributes, tid);
+            owner.write(0, new int[] {0, tid}, 0, 2);
+            if (Libc.fcntl(event.descriptor, F_SETOWN_EX, Pointer.nativeValue(owner)) == 0
+                    && Libc.fcntl(event.descriptor, F_SETSIG, SIGURG) == 0
+                    && Libc.fcntl(event.descriptor, F_SETFL, O_ASYNC) == 0) {
+                return event;
+            }
+            String cause = Libc.lastError();
+            event.close();
+            throw new IOException(cause);
+        }
+    }
+
+    private static Memory attributes(int type, long config, long period) {
+        var attributes = new Memory(ATTRIBUTE_BYTES);
+        attributes.clear();
+        attributes.setInt(0, type);
+        attributes.setInt(4, ATTRIBUTE_BYTES);
+        attributes.setLong(8, config);
+        attributes.setLong(16, period);
+        attributes.setLong(40, EXCLUDE_KERNEL | EXCLUDE_HYPERVISOR | REMOVE_ON_EXEC);
+        return attributes;
+    }
+
+    private static PerfEvent open(Memory attributes, int tid) throws IOException {
+        int descriptor = Libc.perfEventOpen(attributes, tid);
+        if (descriptor < 0 && Libc.errno() == EINVAL) {
+            // Before Linux 5.13.
+            attributes.setLong(40, attributes.getLong(40) & ~REMOVE_ON_EXEC);
+            descriptor = Libc.perfEventOpen(attributes, tid);
+        }
+        if (descriptor < 0) throw new IOException(Libc.lastError());
+        return new PerfEvent(descriptor);
+    }
+
+    public void setPeriod(long periodNanos) {
+        try (var period = new Memory(Long.BYTES)) {
+            period.setLong(0, periodNanos);
+            Libc.ioctl(descriptor, SET_PERIOD, period);
+        }
+    }
+
+    @Override
+    public void close() {
+        Libc.close(descriptor);
+    }
+}

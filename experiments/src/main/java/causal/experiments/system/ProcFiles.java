@@ -1,0 +1,35 @@
+package causal.experiments.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The kernel's small text files, any of which may vanish at any time. */
+public final class ProcFiles {
+    private ProcFiles() {}
+
+    /** Empty if it cannot be read. */
+    public static String read(String path) {
+        return read(path, Integer.MAX_VALUE);
+    }
+
+    public static String read(String path, int mostBytes) {
+        try (var in = new FileInputStream(path)) {
+            return new String(in.readNBytes(mostBytes), UTF_8);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    /** 0 if it cannot be read. */
+    public static long inode(Path file) {
+        try {
+            return (Long) Files.getAttribute(file, "unix:ino");
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+}
