@@ -77,7 +77,7 @@ final class ProfileBuilder {
         private final List<String> notes = new ArrayList<>();
         private final Map<Location, LocationInfo> locations = new HashMap<>();
         private final Map<Location, List<Integer>> ranks = new HashMap<>();
-        private final Tallies stretch = new Tallies();
+        private final Tallies stretch = Tallies.ofSharedStacks();
         private List<Tally> tallies = new ArrayList<>();
         private int talliesInStretch;
         private @Nullable RunBuilder earlierCopy;
@@ -151,7 +151,7 @@ final class ProfileBuilder {
         private void mergeNeighbours() {
             List<Tally> fine = tallies;
             tallies = new ArrayList<>();
-            var pair = new Tallies();
+            var pair = Tallies.ofSharedStacks();
             for (int i = 0; i < fine.size(); i++) {
                 pair.add(fine.get(i));
                 if (i % 2 == 1 || i == fine.size() - 1) keep(pair.drain());

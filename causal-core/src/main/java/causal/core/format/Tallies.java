@@ -4,17 +4,34 @@ import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /** Merges consecutive tallies into one. For one thread at a time. */
 public final class Tallies {
     private final Map<String, Long> visits = new LinkedHashMap<>();
-    private final Map<Stack, Tally.Samples> samples = new LinkedHashMap<>();
+    private final List<Tally.Samples> samples = new ArrayList<>();
+    private final Map<Stack, Integer> rows;
     private boolean empty = true;
     private long startNanos;
     private long wallNanos;
     private long pauseNanos;
+
+    public Tallies() {
+        this(new HashMap<>());
+    }
+
+    private Tallies(Map<Stack, Integer> rows) {
+        this.rows = rows;
+    }
+
+    /** For stacks from one {@link Pool}, which need not be hashed frame by frame. */
+    static Tallies ofSharedStacks() {
+        return new Tallies(new IdentityHashMap<>(1));
+    }
 
     public void add(Tally tally) {
         if (empty) startNanos = tally.startNanos();
@@ -23,10 +40,15 @@ public final class Tallies {
         pauseNanos += tally.pauseNanos();
         for (Throughput point : tally.visits()) visits.merge(point.point(), point.visits(), Tallies::sum);
         for (Tally.Samples more : tally.samples()) {
-            samples.merge(
-                    more.stack(),
-                    more,
-                    (a, b) -> new Tally.Samples(a.stack(), sum(a.count(), b.count()), sum(a.nanos(), b.nanos())));
+            Integer row = rows.get(more.stack());
+            if (row == null) {
+                rows.put(more.stack(), samples.size());
+                samples.add(more);
+            } else {
+                Tally.Samples old = samples.get(row);
+                long count = sum(old.count(), more.count());
+                samples.set(row, new Tally.Samples(old.stack(), count, sum(old.nanos(), more.nanos())));
+            }
         }
     }
 
@@ -38,9 +60,10 @@ public final class Tallies {
     public Tally drain() {
         var points = new ArrayList<Throughput>();
         visits.forEach((point, count) -> points.add(new Throughput(point, count)));
-        var merged = new Tally(startNanos, wallNanos, pauseNanos, points, new ArrayList<>(samples.values()));
+        var merged = new Tally(startNanos, wallNanos, pauseNanos, points, samples);
         visits.clear();
         samples.clear();
+        rows.clear();
         startNanos += wallNanos;
         wallNanos = 0;
         pauseNanos = 0;
