@@ -12,6 +12,7 @@ final class BlockMap {
     }
 
     static BlockMap read(Span block, Frame symbol, DebugInfo debug, Functions functions) {
+        debug.trim();
         BlockMap map = new BlockMap(block, symbol);
         for (DebugInfo.Cover cover : debug.coversOf(block)) {
             functions.paintFrames(cover, map.frames);

@@ -6,14 +6,15 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** A module's DWARF: which unit describes which code. Only the units' roots are read until more is asked for. */
 final class DebugInfo implements AutoCloseable {
-    /** libdw holds about 50 bytes for each row that it has decoded, until its view is closed. */
-    private static final int ROWS_KEPT_IN_A_SEARCH = 50_000;
+    private static final int ROWS_KEPT = 250_000;
 
     /** Code that one unit describes. */
     record Cover(Span span, Unit unit) {}
@@ -24,7 +25,9 @@ final class DebugInfo implements AutoCloseable {
     private final Consumer<String> notes;
     private final Map<Long, Unit> units = new LinkedHashMap<>();
     private final TreeMap<Long, Cover> covers = new TreeMap<>();
-    private final Map<Long, LineTable> lineTables = new HashMap<>();
+    private final Map<Long, Unit> unitsBySplitId = new HashMap<>();
+    private final Map<Long, LineTable> sharedFileLists = new HashMap<>();
+    private final LineTables lineTables;
     private final long bytes;
 
     /** Reads {@code file}, which is the module or its debug file, and which stays the caller's to close. */
@@ -33,6 +36,7 @@ final class DebugInfo implements AutoCloseable {
         this.file = file;
         this.notes = notes;
         dwarf = Dwarf.open(file, debugFiles);
+        lineTables = new LineTables(dwarf, ROWS_KEPT);
         bytes = file.section(".debug_info").map(ElfFile.Section::size).orElse(0L);
         // The roots' own ranges serve as the index, because clang writes no .debug_aranges.
         for (Die root : dwarf.unitRoots(this::noteDamage)) {
@@ -101,12 +105,20 @@ final class DebugInfo implements AutoCloseable {
         return module.isCode(address);
     }
 
+    /** Valid until the next {@link #trim}. */
     LineTable linesOf(Die die) {
-        return lineTables.computeIfAbsent(die.unitId(), unit -> new LineTable(die.root()));
+        Unit unit = units.getOrDefault(die.unitId(), unitsBySplitId.get(die.unitId()));
+        if (unit != null) return lineTables.of(unit);
+        return sharedFileLists.computeIfAbsent(die.unitId(), partialUnit -> new LineTable(die.root()));
     }
 
-    void shareLines(Die skeleton, Die split) {
-        lineTables.put(split.unitId(), linesOf(skeleton));
+    void addSplit(Unit unit, Die split) {
+        unitsBySplitId.put(split.unitId(), unit);
+    }
+
+    /** Bounds the memory of a long run on a large program. */
+    void trim() {
+        lineTables.trim();
     }
 
     /** The line that a pair of attributes names, wherever in the chain of declarations they stand. */
@@ -117,8 +129,11 @@ final class DebugInfo implements AutoCloseable {
         return new SourceLine(linesOf(holder).file(index), Math.max(0, (int) die.inheritedNumber(lineAttribute)));
     }
 
+    /** False only if no name of a function or file ends in the text, template arguments aside. */
     boolean mayMention(String text) {
-        return dwarf.mentions(text) || units.values().stream().anyMatch(Unit::isSplit);
+        return dwarf.mentions(text + "\0")
+                || dwarf.mentions(text + "<")
+                || units.values().stream().anyMatch(Unit::isSplit);
     }
 
     /** Whether the test holds for a unit with code. Damaged units are passed over. */
@@ -140,49 +155,20 @@ final class DebugInfo implements AutoCloseable {
 
     /** Also reports the units that name a wanted file: a line that only makes an inlined call may have no row. */
     boolean anyRow(Predicate<String> wantedFile, Predicate<LineTable.Row> found, Consumer<Unit> naming) {
-        try (RowSearch search = new RowSearch(wantedFile, found, naming)) {
-            return anyUnit(search::searchUnit);
-        }
-    }
-
-    private final class RowSearch implements AutoCloseable {
-        private final Predicate<String> wantedFile;
-        private final Predicate<LineTable.Row> found;
-        private final Consumer<Unit> naming;
-        private Dwarf view = dwarf.temporary();
-        private long rowsDecoded;
-
-        RowSearch(Predicate<String> wantedFile, Predicate<LineTable.Row> found, Consumer<Unit> naming) {
-            this.naming = naming;
-            this.wantedFile = wantedFile;
-            this.found = found;
-        }
-
-        boolean searchUnit(Unit unit) {
-            if (rowsDecoded > ROWS_KEPT_IN_A_SEARCH) {
-                Dwarf full = view;
-                view = dwarf.temporary();
-                full.close();
-                rowsDecoded = 0;
-            }
-            LineTable lines = new LineTable(view.sameAs(unit.root()));
-            rowsDecoded += lines.size();
-            Map<String, Boolean> wanted = new HashMap<>();
-            for (int i = 0; lines.hasFile(i); i++) wanted.computeIfAbsent(lines.file(i), wantedFile::test);
-            wanted.put("", false);
-            if (!wanted.containsValue(true)) return false;
-            naming.accept(unit);
-            for (int i = 0; i < lines.size(); i++) {
-                LineTable.Row row = lines.row(i);
-                boolean hasCode = wanted.getOrDefault(row.file(), false) && !row.endsCode() && isCode(row.address());
-                if (hasCode && row.number() > 0 && found.test(row)) return true;
-            }
-            return false;
-        }
-
-        @Override
-        public void close() {
-            view.close();
+        try (LineTables passing = new LineTables(dwarf, ROWS_KEPT / 5)) {
+            return anyUnit(unit -> {
+                passing.trim();
+                LineTable lines = passing.of(unit);
+                Set<String> wanted = lines.files().stream().filter(wantedFile).collect(Collectors.toSet());
+                if (wanted.isEmpty()) return false;
+                naming.accept(unit);
+                for (int i = 0; i < lines.size(); i++) {
+                    LineTable.Row row = lines.row(i);
+                    boolean hasCode = wanted.contains(row.file()) && !row.endsCode() && isCode(row.address());
+                    if (hasCode && row.number() > 0 && found.test(row)) return true;
+                }
+                return false;
+            });
         }
     }
 
@@ -200,6 +186,7 @@ final class DebugInfo implements AutoCloseable {
 
     @Override
     public void close() {
+        lineTables.close();
         dwarf.close();
     }
 }

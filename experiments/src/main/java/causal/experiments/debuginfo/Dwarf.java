@@ -107,7 +107,7 @@ final class Dwarf implements AutoCloseable {
         return new Die(scratch);
     }
 
-    /** False only if no name of a function or file holds this text, .dwo files aside. */
+    /** Whether the text occurs in any section that can hold names, .dwo files aside. */
     boolean mentions(String text) {
         byte[] needle = text.getBytes(UTF_8);
         for (String name : List.of(".debug_str", ".debug_line_str", ".debug_line", ".debug_info")) {

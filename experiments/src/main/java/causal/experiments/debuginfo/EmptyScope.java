@@ -86,7 +86,7 @@ final class EmptyScope {
 
     private boolean hasSourceInScope(NativeModule module, ModuleFiles files) {
         Predicate<String> mayMatch = file -> {
-            if (!file.isEmpty()) filesSeen.add(file);
+            filesSeen.add(file);
             return mayMatchSourceScope(file);
         };
         DebugInfo debug = files.debug().orElse(null);

@@ -2,7 +2,9 @@ package causal.experiments.debuginfo;
 
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 
 /** The files and the rows of one unit. libdw keeps the rows sorted by address; they are read one at a time. */
 final class LineTable {
@@ -35,8 +37,11 @@ final class LineTable {
         return index < 0 ? "" : path(Libdw.dwarf_filesrc(files, index, 0, 0));
     }
 
-    boolean hasFile(long index) {
-        return Libdw.dwarf_filesrc(files, index, 0, 0) != 0;
+    Set<String> files() {
+        Set<String> paths = new HashSet<>();
+        for (long i = 0; Libdw.dwarf_filesrc(files, i, 0, 0) != 0; i++) paths.add(file(i));
+        paths.remove("");
+        return paths;
     }
 
     /** The index of the first row past the address. */

@@ -67,7 +67,7 @@ final class Unit {
                     + " is not told apart there. Keep the .dwo files where the compiler wrote them.");
             return root;
         }
-        debug.shareLines(root, split);
+        debug.addSplit(this, split);
         return split;
     }
 
