@@ -1,6 +1,8 @@
 /* The memory that the driver shares with every process of the program. This is its only definition: the build
  * derives the Java view from it. Either side may find any value scribbled on, so both check what they index with. */
 #pragma once
+#include "job_layout.h"
+
 #include <stdatomic.h>
 #include <stdint.h>
 
@@ -132,6 +134,7 @@ struct region {
     CACHE_LINE _Atomic uint64_t samples_claimed;
     _Atomic int64_t last_spawn_ns;
     struct counters counters;
+    CACHE_LINE struct job job;
     struct process_slot processes[MAX_PROCESSES];
     _Atomic uint8_t own_ports[1 << 16]; /* non-zero for the network ports that the program uses */
     struct sample samples[RING_SAMPLES];

@@ -49,6 +49,7 @@ static void offsets(void) {
     AT(region, clock_floor_ns) AT(region, slots_in_use) AT(region, slots) AT(region, samples_claimed)
     AT(region, last_spawn_ns) AT(region, counters) AT(region, processes) AT(region, samples) AT(region, visits)
     AT(region, points) AT(region, modules) AT(region, blocks) AT(region, rows)
+    AT(region, job) JOB_LAYOUT(VALUE, SIZE, AT)
 }
 /* clang-format on */
 

@@ -50,14 +50,15 @@ public final class Preload {
         return changes;
     }
 
-    private void append(String name, String item) {
+    /** Adds an item to a list that colons separate. */
+    public void append(String name, String item) {
         String before = set.getOrDefault(name, inherited.getOrDefault(name, ""));
         if (!List.of(before.split("[: ]", -1)).contains(item))
             set.put(name, before.isEmpty() ? item : before + ":" + item);
     }
 
     /** The loader splits its lists at spaces and colons, and knows no quoting; a descriptor of ours has neither. */
-    private static String withoutSeparators(Path file) {
+    public static String withoutSeparators(Path file) {
         if (!file.toString().matches("(?s).*[ :;$].*")) return Starter.asBytes(file.toString());
         return SAFE_PATHS.computeIfAbsent(
                 file,

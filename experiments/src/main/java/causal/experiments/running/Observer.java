@@ -15,6 +15,7 @@ import causal.experiments.sampling.Collector;
 import causal.experiments.sampling.Modules;
 import causal.experiments.sampling.PerfSamplers;
 import causal.experiments.scheduling.Trial;
+import causal.experiments.settings.RunSettings;
 import causal.experiments.system.MachineMonitor;
 import causal.experiments.system.ProcessStatus;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ final class Observer implements AutoCloseable {
     private long nextReadingNanos = startNanos + READING_NANOS;
     private Set<Integer> pids = Set.of();
 
-    Observer(Region region, Scope scope, Location.Kind mode, @Nullable PerfSamplers perf, Recorder recorder) {
+    Observer(Region region, Scope scope, RunSettings settings, @Nullable PerfSamplers perf, Recorder recorder) {
         this.region = region;
         this.perf = perf;
         this.recorder = recorder;
@@ -56,7 +57,7 @@ final class Observer implements AutoCloseable {
         processes = new ProcessTable(region);
         modules = new Modules(new ModuleTable(region), scope);
         code = new CodeMap(modules, new CodeTable(region));
-        collector = new Collector(region, code, mode, perf, recorder::describe);
+        collector = new Collector(region, code, settings.mode(), perf, recorder::describe);
     }
 
     long startNanos() {

@@ -79,8 +79,7 @@ public final class ProfiledRun implements AutoCloseable {
         }
         var random = new SplittableRandom();
         Region region = Region.create(random.nextLong());
-        observer = new Observer(
-                region, scope, settings.mode(), usesPerf ? new PerfSamplers(region, random) : null, recorder);
+        observer = new Observer(region, scope, settings, usesPerf ? new PerfSamplers(region, random) : null, recorder);
         campaign = new Campaign(settings, observer, recorder, console, this::isStopped, this::beginRecord);
         diagnosis = new Diagnosis(settings, observer, recorder, executable);
     }
