@@ -1,0 +1,66 @@
+package causal.system;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.ArchConfiguration;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Which module may use which. */
+class ModulesTest {
+    private static final Map<String, JavaClasses> IMPORTED = new HashMap<>();
+
+    @ParameterizedTest(name = "{0} may use: {1}")
+    @CsvSource({
+        "causal-core, ''",
+        "progress-points, ''",
+        "native-shim, ''",
+        "analysis, causal-core",
+        "experiments, analysis causal-core native-shim"
+    })
+    void aModuleUsesOnlyThoseBelowIt(String module, String allowed) {
+        List<String> forbidden =
+                List.of("causal-core", "progress-points", "native-shim", "analysis", "experiments").stream()
+                        .filter(other -> !other.equals(module)
+                                && !List.of(allowed.split(" ")).contains(other))
+                        .toList();
+        for (String other : forbidden) {
+            JavaClasses theirs = classesOf(other);
+            noClasses()
+                    .should()
+                    .dependOnClassesThat(DescribedPredicate.describe(
+                            "are in " + other, (JavaClass used) -> theirs.contain(used.getName())))
+                    .check(classesOf(module));
+        }
+    }
+
+    @Test
+    void theJavaBindingNeedsOnlyTheJdk() {
+        classes()
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("causal.progress", "java..")
+                .check(classesOf("progress-points"));
+    }
+
+    private static JavaClasses classesOf(String module) {
+        return IMPORTED.computeIfAbsent(module, name -> {
+            Path compiled = Product.ROOT.resolve(name).resolve("target/classes");
+            // Names are enough here, and reading the JDK's and the libraries' classes takes seconds.
+            return ArchConfiguration.withThreadLocalScope(configuration -> {
+                configuration.setResolveMissingDependenciesFromClassPath(false);
+                return new ClassFileImporter().importPath(compiled);
+            });
+        });
+    }
+}
