@@ -13,6 +13,9 @@ final class Caveats {
     static final String SLOW_TO_SETTLE =
             "Its effect takes a while to show, as behind a deep queue, so only the longer experiments count.";
 
+    static final String MAYBE_SLOW_TO_SETTLE =
+            "Short experiments misled about another location, and may about this one.";
+
     private static final double LOST_SHARE = 0.02;
     private static final double UNWIND_SHARE = 0.05;
     private static final double OVERSHOOT_SHARE = 0.1;

@@ -67,6 +67,19 @@ record Contrast(
         return share > 0 ? selectedNanos / share : baseNanos;
     }
 
+    Contrast times(double weight) {
+        return new Contrast(
+                speedupPercent,
+                stage,
+                block,
+                weight * baseNanos,
+                weight * savedNanos,
+                weight * selectedNanos,
+                weight * pauseNanos,
+                baselineNoise,
+                wallNanos);
+    }
+
     Contrast withSavedNanos(double nanos) {
         return new Contrast(
                 speedupPercent, stage, block, baseNanos, nanos, selectedNanos, pauseNanos, baselineNoise, wallNanos);

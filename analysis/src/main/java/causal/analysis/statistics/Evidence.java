@@ -131,17 +131,4 @@ final class Evidence {
         (experiment.isControl() ? dossier.controls : dossier.contrasts)
                 .add(Contrast.of(batch.tried, tried, baseline, blocks));
     }
-
-    /** The part of the pauses that came back as a saving, over all experiments. */
-    double pauseRecovered() {
-        double saved = 0;
-        double paused = 0;
-        for (Dossier dossier : dossiers.values()) {
-            for (Contrast contrast : dossier.contrasts) {
-                saved += contrast.savedNanos();
-                paused += contrast.pauseNanos();
-            }
-        }
-        return paused > 0 ? Math.max(-1, Math.min(1, saved / paused)) : 0;
-    }
 }

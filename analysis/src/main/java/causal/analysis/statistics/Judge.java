@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Turns every location's prediction into a verdict. An interval leaves out 0 only where the verdict is confident. */
+/** Turns every location's prediction into a verdict. */
 final class Judge {
     /** Gains and losses below this many points are not worth a finding. */
     static final double WORTHWHILE = 1;
@@ -81,7 +81,11 @@ final class Judge {
 
     private Finding judge(Location location, Evidence.Dossier dossier, Prediction prediction) {
         List<String> doubts = caveats.of(dossier);
-        if (predictor.isSlowToSettle(location)) doubts.add(Caveats.SLOW_TO_SETTLE);
+        if (predictor.isSlowToSettle(location)) {
+            doubts.add(Caveats.SLOW_TO_SETTLE);
+        } else if (predictor.isAnySlowToSettle() && gainers.containsKey(location)) {
+            doubts.add(Caveats.MAYBE_SLOW_TO_SETTLE);
+        }
         Shape shape = Shape.NOT_ENOUGH_DATA;
         List<Estimate> band = List.of();
         Estimate gain = null;
@@ -122,12 +126,16 @@ final class Judge {
         return gain.high() < nothing && !gainers.containsKey(location) ? Shape.WORTH_NOTHING : Shape.NOT_ENOUGH_DATA;
     }
 
+    /** Only a confident verdict may claim a worthwhile effect, and without controls no other may claim any. */
     private static Estimate temper(Estimate estimate, Shape shape, LoadCheck check) {
         return switch (shape) {
             case KEEPS_PAYING, PAYS_UNTIL, MAKES_WORSE -> estimate;
             case LOAD_LIMITED -> new Estimate(0, 0, Math.max(0, estimate.high()) * check.mostThatIsReal());
-            case WORTH_NOTHING, NOT_ENOUGH_DATA ->
-                new Estimate(estimate.value(), Math.min(0, estimate.low()), Math.max(0, estimate.high()));
+            case WORTH_NOTHING, NOT_ENOUGH_DATA -> {
+                double claim = check.limit(CONTROL_ERRORS) == LoadCheck.Limit.CODE ? WORTHWHILE : 0;
+                yield new Estimate(
+                        estimate.value(), Math.min(claim, estimate.low()), Math.max(-claim, estimate.high()));
+            }
         };
     }
 

@@ -9,8 +9,15 @@ import java.util.List;
  * @param covariance of the levels' savings; they are correlated wherever they share a baseline
  * @param scatter what the covariance was estimated from
  * @param baselineError the relative error of a baseline that all levels share, or 0
+ * @param rankTrend in standard errors, how the rank of an experiment's rate follows its speedup; 0 when not known
  */
-record Measurements(Level baseline, List<Level> levels, double[][] covariance, Scatter scatter, double baselineError) {
+record Measurements(
+        Level baseline,
+        List<Level> levels,
+        double[][] covariance,
+        Scatter scatter,
+        double baselineError,
+        double rankTrend) {
     int experiments() {
         return levels.stream().mapToInt(level -> level.experiments).sum();
     }

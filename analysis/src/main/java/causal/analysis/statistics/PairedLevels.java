@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /** Pools one location's contrasts by speedup. */
 final class PairedLevels {
     /** How many degrees of freedom the noise seen at other locations counts for. */
-    static final double BORROWED_FREEDOM = 4;
+    static final double BORROWED_FREEDOM = 10;
 
     private final List<Contrast> contrasts;
     private final double keptShare;
@@ -63,7 +63,7 @@ final class PairedLevels {
                 covariance[column][row] += shared;
             }
         }
-        return new Measurements(baseline, rising, covariance, pooled, 0);
+        return new Measurements(baseline, rising, covariance, pooled, 0, 0);
     }
 
     private static double fromBaseline(Contrast contrast) {

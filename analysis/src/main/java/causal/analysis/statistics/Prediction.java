@@ -49,12 +49,16 @@ final class Prediction {
 
     private Estimate at(int speedupPercent) {
         CurveFit.Value value = fit().at(speedupPercent);
-        double margin = measurements.scatter().criticalValue() * error(value, speedupPercent);
+        double error = error(value, speedupPercent);
+        double margin = measurements.scatter().criticalValue() * error;
         double most = speedupPercent == 0 ? 0 : Math.min(1, limits.ceiling() * speedupPercent / 100);
-        double roof = Math.min(1, most * (1 + 3 * limits.scaleError()));
         double gain = Math.min(value.gain(), most);
-        double low = Math.min(value.gain() - margin, Math.min(gain, most * (1 - 3 * limits.scaleError())));
-        return new Estimate(100 * gain, 100 * low, 100 * Math.min(value.gain() + margin, roof));
+        double low = Math.min(value.gain() - margin, Math.min(gain, most * (1 - 2 * limits.scaleError())));
+        // A truth near the ceiling cannot be overstated, so the whole 5 % goes to the other side (Feldman and Cousins).
+        double high = value.gain() + measurements.scatter().oneSidedCriticalValue() * error;
+        if (high < most - error) high = value.gain() + margin;
+        double roof = Math.min(1, most * (1 + 2 * limits.scaleError()));
+        return new Estimate(100 * gain, 100 * low, 100 * Math.min(high, roof));
     }
 
     private double error(CurveFit.Value value, int speedupPercent) {
@@ -80,7 +84,7 @@ final class Prediction {
 
     /** The same for a loss. Contention often shows only at large speedups, so the whole curve is asked. */
     double chanceOfLoss() {
-        return measurements.scatter().chanceAbove(-fit().trend());
+        return measurements.scatter().chanceAbove(-Math.min(fit().trend(), measurements.rankTrend()));
     }
 
     int kneePercent() {

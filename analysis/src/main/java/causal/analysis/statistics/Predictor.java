@@ -38,24 +38,58 @@ final class Predictor {
                 SampledTime.whileVisited(evidence.runs, evidence.gauge.metric().point());
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks);
-        usualNanos = evidence.gauge.isThroughput()
-                ? sampled.wallNanos - sampled.pauseNanos * (1 - evidence.pauseRecovered())
+        Map<Location, Stalls.Tamed> tamed = new HashMap<>();
+        double roughNanos = evidence.gauge.isThroughput()
+                ? sampled.wallNanos - sampled.pauseNanos / 2
                 : sampled.visits * allBaselines.nanosEach();
+        evidence.dossiers.forEach((location, dossier) -> {
+            if (!dossier.isPaired()) return;
+            double share = share(location, dossier, roughNanos);
+            List<Contrast> settled = WindowLengths.longEnough(dossier.contrasts, share);
+            if (settled.size() < dossier.contrasts.size()) slowToSettle.add(location);
+            tamed.put(location, stalls.tame(WindowLengths.evened(unbiased(settled)), share));
+        });
+        usualNanos = evidence.gauge.isThroughput() ? sampled.wallNanos - nanosLost(tamed) : roughNanos;
         Scatter common = stalls.blankScatter().worthAtMost(PairedLevels.BORROWED_FREEDOM);
         for (var entry : evidence.dossiers.entrySet()) {
-            if (!entry.getValue().isPaired()) continue;
-            double share = share(entry.getKey(), entry.getValue());
-            List<Contrast> all = entry.getValue().contrasts;
-            List<Contrast> settled = WindowLengths.longEnough(all, share, stalls.blankScatter());
-            if (settled.size() < all.size()) slowToSettle.add(entry.getKey());
-            var levels = new PairedLevels(stalls.tame(unbiased(settled), share), share);
+            Stalls.Tamed contrasts = tamed.get(entry.getKey());
+            if (contrasts == null) continue;
+            var levels = new PairedLevels(contrasts, share(entry.getKey(), entry.getValue(), usualNanos));
             paired.put(entry.getKey(), levels);
             common = common.plus(levels.scatter().worthAtMost(PairedLevels.BORROWED_FREEDOM));
         }
-        commonScatter = common;
+        // Pauses add noise that baselines lack, but one noisy location must not blur all the others.
+        double blank = stalls.blankScatter().variance();
+        double variance =
+                blank > 0 && blank < common.variance() ? Math.sqrt(blank * common.variance()) : common.variance();
+        commonScatter = new Scatter(variance * common.freedom(), common.freedom());
     }
 
-    /** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
+    /** What the experiments added to the run: the pauses that did not come back as a saving, and the controls' cost. */
+private double nanosLost(Map<Location, Stalls.Tamed> tamed) {
+ double paused = 0;
+ double lost = 0;
+ for (var entry : evidence.dossiers.entrySet()) {
+  Stalls.Tamed contrasts = tamed.get(entry.getKey());
+  double recovered = contrasts == null ? 0 : pauseRecovered(contrasts.contrasts());
+  for (Experiment experiment : entry.getValue().experiments) {
+   paused += experiment.pauseNanos();
+   lost += experiment.isControl()
+     ? Math.max(0, recovered) * experiment.selectedNanos() * -experiment.speedupPercent() / 100
+     : (1 - recovered) * experiment.pauseNanos();
+  }
+ }
+ // The tallies hold the lead-ins too.
+ return paused > 0 ? lost * sampled.pauseNanos / paused : 0;
+}
+
+private static double pauseRecovered(List<Contrast> contrasts) {
+ double paused = contrasts.stream().mapToDouble(Contrast::pauseNanos).sum();
+ double saved = contrasts.stream().mapToDouble(Contrast::savedNanos).sum();
+ return paused > 0 ? Math.max(-1, Math.min(1.5, saved / paused)) : 0;
+}
+
+/** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
     private static List<Contrast> unbiased(List<Contrast> contrasts) {
         List<Contrast> later = contrasts.stream()
                 .filter(contrast -> contrast.stage() != Experiment.Stage.SCREEN)
@@ -65,10 +99,10 @@ final class Predictor {
     }
 
     /** The location's time over the metric's, or 0 where the phase correction cannot be made. */
-    private double share(Location location, Evidence.Dossier dossier) {
+    private double share(Location location, Evidence.Dossier dossier, double wholeNanos) {
         boolean timed = dossier.experiments.stream().anyMatch(experiment -> experiment.selectedNanos() > 0);
-        if (!timed || usualNanos <= 0 || evidence.gauge.isPercentile()) return 0;
-        return sampled.in(location).nanos / usualNanos;
+        if (!timed || wholeNanos <= 0 || evidence.gauge.isPercentile()) return 0;
+        return sampled.in(location).nanos / wholeNanos;
     }
 
     Prediction predict(Location location, Evidence.Dossier dossier) {
@@ -85,7 +119,7 @@ final class Predictor {
             return new Prediction(measured, uncorrected, enough);
         }
         Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
-        double share = share(location, dossier);
+        double share = share(location, dossier, usualNanos);
         long samples = dossier.experiments.stream()
                 .filter(experiment -> experiment.speedupPercent() > 0)
                 .mapToLong(Experiment::selectedSamples)
@@ -120,7 +154,9 @@ final class Predictor {
                         dossier.experiments.stream()
                                 .filter(Experiment::isControl)
                                 .toList())
-                : new PairedLevels(stalls.tame(dossier.controls, share(location, dossier)), share(location, dossier))
+                : new PairedLevels(
+                                stalls.tame(WindowLengths.evened(dossier.controls), share(location, dossier, usualNanos)),
+                                share(location, dossier, usualNanos))
                         .measurements(allBaselines.level(), commonScatter);
         LoadCheck check = LoadCheck.NONE;
         for (int i = 0; i < controls.levels().size(); i++) {
@@ -135,6 +171,10 @@ final class Predictor {
 
     boolean isSlowToSettle(Location location) {
         return slowToSettle.contains(location);
+    }
+
+    boolean isAnySlowToSettle() {
+        return !slowToSettle.isEmpty();
     }
 
     double baselineNanos() {

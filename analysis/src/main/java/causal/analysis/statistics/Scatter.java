@@ -9,7 +9,8 @@ record Scatter(double squares, double freedom) {
     static final Scatter NONE = new Scatter(0, 0);
 
     private static final int NEARLY_NORMAL = 200;
-    private static final Map<Integer, Double> CRITICAL_VALUES = new ConcurrentHashMap<>();
+    private static final Map<Integer, Double> TWO_SIDED = new ConcurrentHashMap<>();
+private static final Map<Integer, Double> ONE_SIDED = new ConcurrentHashMap<>();
 
     Scatter plus(Scatter other) {
         return new Scatter(squares + other.squares, freedom + other.freedom);
@@ -26,9 +27,17 @@ record Scatter(double squares, double freedom) {
 
     /** How many standard errors a 95 % interval reaches to either side. */
     double criticalValue() {
-        return CRITICAL_VALUES.computeIfAbsent(
-                wholeFreedom(), whole -> new TDistribution(null, whole).inverseCumulativeProbability(0.975));
-    }
+        return TWO_SIDED.computeIfAbsent(wholeFreedom(), whole -> quantile(whole, 0.975));
+}
+
+/** The same for an interval that can miss on one side only. */
+double oneSidedCriticalValue() {
+ return ONE_SIDED.computeIfAbsent(wholeFreedom(), whole -> quantile(whole, 0.95));
+}
+
+private static double quantile(int freedom, double probability) {
+ return new TDistribution(null, freedom).inverseCumulativeProbability(probability);
+}
 
     /** The chance that noise alone gives so many standard errors or more. */
     double chanceAbove(double standardErrors) {

@@ -167,23 +167,30 @@ public final class Standings {
         return new Standing(scale * value, scale * slope.error(usualVariance(slope)));
     }
 
-    /** Whether this pair of long windows contradicts what the location's earlier, shorter ones said. */
-    public boolean isContradictedBy(List<Experiment> pair, Location location, double share) {
+    /**
+     * Whether this pair of long windows says the location gains more (1) or less (-1) than its earlier, shorter ones
+     * did, or about the same (0).
+     */
+    public int compare(List<Experiment> pair, Location location, double share) {
         Slope brief = atReportedSpeedup.get(location);
         Amount baseline = baselineOf(pair);
-        if (brief == null || baseline.count() == 0) return false;
+        if (brief == null || baseline.count() == 0) return 0;
+        double usualShare = brief.removed * 100 / Prediction.REPORTED_SPEEDUP / brief.noise;
         var lasting = new Slope();
         for (Experiment experiment : pair) {
             if (experiment.speedupPercent() != Prediction.REPORTED_SPEEDUP) continue;
             Contrast contrast = Contrast.of(List.of(experiment), gauge.read(List.of(experiment)), baseline, 0);
+            if (!WindowLengths.isInPhase(contrast, usualShare)) return 0;
             lasting.add(contrast.savedNanos(), removedNanos(contrast), contrast.noiseNanos());
         }
-        if (lasting.count < 2) return false;
+        if (lasting.removed == 0) return 0;
         double scale = share * Prediction.REPORTED_SPEEDUP / 100;
-        double usual = brief.savedVariance(usualVariance(brief)) / brief.noise;
-        // The long windows share one baseline, which adds half to their variance.
-        double variance = Math.pow(brief.error(usual), 2) + 1.5 * Math.pow(lasting.error(usual), 2);
-        return WindowLengths.differ(scale * brief.value(), scale * lasting.value(), scale * scale * variance);
+        double difference = lasting.value() - brief.value();
+        // Drift makes a long pair about as noisy as one short experiment.
+        double error = brief.error(usualVariance(brief)) * Math.sqrt(brief.count + 1);
+        boolean differs = Math.abs(difference) > 2 * error
+                && WindowLengths.matters(scale * brief.value(), scale * lasting.value());
+        return differs ? (int) Math.signum(difference) : 0;
     }
 
     /** A latency gain is real under any load; a throughput gain is not. */

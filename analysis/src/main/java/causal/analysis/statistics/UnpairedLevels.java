@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.commons.math3.stat.correlation.SpearmansCorrelation;
 
 /** Pools experiments that have no baseline beside them (other tools', and whole runs) against all the baselines. */
 final class UnpairedLevels {
@@ -12,6 +13,7 @@ final class UnpairedLevels {
     private static final double RUN_TO_RUN_ERROR = 0.015;
 
     private static final double SHARED_FREEDOM = 4;
+    private static final int MIN_FOR_RANKS = 20;
 
     /** Some baselines, pooled. */
     record Reference(double nanosEach, Level level, Scatter scatter) {
@@ -68,7 +70,27 @@ final class UnpairedLevels {
             }
             covariance[row][row] += triedVariance * level.experiments + Math.pow(runError * level.exposureNanos, 2);
         }
-        return new Measurements(baseline, levels, covariance, tried.plus(reference.scatter()), baselineError);
+        return new Measurements(
+                baseline,
+                levels,
+                covariance,
+                tried.plus(reference.scatter()),
+                baselineError,
+                separateRuns > 0 ? 0 : rankTrend(experiments, gauge));
+    }
+
+    /** Contention comes as rare long stalls, which hide a slope from sums but not from ranks. */
+    private static double rankTrend(List<Experiment> experiments, Gauge gauge) {
+        if (experiments.size() < MIN_FOR_RANKS || gauge.isPercentile()) return 0;
+        double[] speedups = new double[experiments.size()];
+        double[] rates = new double[experiments.size()];
+        for (int i = 0; i < rates.length; i++) {
+            Amount amount = gauge.read(experiments.subList(i, i + 1));
+            speedups[i] = experiments.get(i).speedupPercent();
+            rates[i] = amount.count() / Math.max(1, amount.nanos());
+        }
+        double correlation = new SpearmansCorrelation().correlation(speedups, rates);
+        return Double.isNaN(correlation) ? 0 : correlation * Math.sqrt(rates.length - 1.0);
     }
 
     private static void add(Level level, Amount amount, double baselineNanosEach) {

@@ -164,12 +164,11 @@ public final class Scheduler {
 
     private void finishPair() {
         if (finished.isEmpty()) return;
-        if (probed != null
-                && standings != null
-                && standings.isContradictedBy(finished, probed.location, probed.share)) {
-            stretch.adoptProbe();
+        if (probed != null && standings != null) {
+            stretch.finishProbe(standings.compare(finished, probed.location, probed.share));
+        } else {
+            for (Standings each : standingsByPoint.values()) each.add(finished);
         }
-        for (Standings each : standingsByPoint.values()) each.add(finished);
         finished.clear();
     }
 

@@ -13,6 +13,7 @@ final class Stretch {
 
     private int factor = 1;
     private int probed = 1;
+    private int suspicion;
     private double probingNanos;
 
     int factor() {
@@ -21,6 +22,7 @@ final class Stretch {
 
     /** The factor to probe with now, or 0 if the run is too young to afford it. */
     int startProbe(Candidate leader, Timing usual, double elapsedNanos) {
+        if (suspicion != 0) return probed;
         int next = STEP * probed;
         if (next > LONGEST || leader.refinements < REFINED_BEFORE_PROBING || !leader.paysBy(4)) return 0;
         double cost = TRIALS_PER_PROBE * usual.stretched(next).costNanos();
@@ -30,7 +32,13 @@ final class Stretch {
         return next;
     }
 
-    void adoptProbe() {
-        factor = probed;
+    /** Takes the sign of the probe's disagreement. One could be a change of phase, so it has to happen twice. */
+    void finishProbe(int disagreement) {
+        if (suspicion == 0) {
+            suspicion = disagreement;
+            return;
+        }
+        if (disagreement == suspicion) factor = probed;
+        suspicion = 0;
     }
 }
