@@ -66,30 +66,30 @@ final class Predictor {
     }
 
     /** What the experiments added to the run: the pauses that did not come back as a saving, and the controls' cost. */
-private double nanosLost(Map<Location, Stalls.Tamed> tamed) {
- double paused = 0;
- double lost = 0;
- for (var entry : evidence.dossiers.entrySet()) {
-  Stalls.Tamed contrasts = tamed.get(entry.getKey());
-  double recovered = contrasts == null ? 0 : pauseRecovered(contrasts.contrasts());
-  for (Experiment experiment : entry.getValue().experiments) {
-   paused += experiment.pauseNanos();
-   lost += experiment.isControl()
-     ? Math.max(0, recovered) * experiment.selectedNanos() * -experiment.speedupPercent() / 100
-     : (1 - recovered) * experiment.pauseNanos();
-  }
- }
- // The tallies hold the lead-ins too.
- return paused > 0 ? lost * sampled.pauseNanos / paused : 0;
-}
+    private double nanosLost(Map<Location, Stalls.Tamed> tamed) {
+        double paused = 0;
+        double lost = 0;
+        for (var entry : evidence.dossiers.entrySet()) {
+            Stalls.Tamed contrasts = tamed.get(entry.getKey());
+            double recovered = contrasts == null ? 0 : pauseRecovered(contrasts.contrasts());
+            for (Experiment experiment : entry.getValue().experiments) {
+                paused += experiment.pauseNanos();
+                lost += experiment.isControl()
+                        ? Math.max(0, recovered) * experiment.selectedNanos() * -experiment.speedupPercent() / 100
+                        : (1 - recovered) * experiment.pauseNanos();
+            }
+        }
+        // The tallies hold the lead-ins too.
+        return paused > 0 ? lost * sampled.pauseNanos / paused : 0;
+    }
 
-private static double pauseRecovered(List<Contrast> contrasts) {
- double paused = contrasts.stream().mapToDouble(Contrast::pauseNanos).sum();
- double saved = contrasts.stream().mapToDouble(Contrast::savedNanos).sum();
- return paused > 0 ? Math.max(-1, Math.min(1.5, saved / paused)) : 0;
-}
+    private static double pauseRecovered(List<Contrast> contrasts) {
+        double paused = contrasts.stream().mapToDouble(Contrast::pauseNanos).sum();
+        double saved = contrasts.stream().mapToDouble(Contrast::savedNanos).sum();
+        return paused > 0 ? Math.max(-1, Math.min(1.5, saved / paused)) : 0;
+    }
 
-/** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
+    /** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
     private static List<Contrast> unbiased(List<Contrast> contrasts) {
         List<Contrast> later = contrasts.stream()
                 .filter(contrast -> contrast.stage() != Experiment.Stage.SCREEN)
@@ -155,7 +155,8 @@ private static double pauseRecovered(List<Contrast> contrasts) {
                                 .filter(Experiment::isControl)
                                 .toList())
                 : new PairedLevels(
-                                stalls.tame(WindowLengths.evened(dossier.controls), share(location, dossier, usualNanos)),
+                                stalls.tame(
+                                        WindowLengths.evened(dossier.controls), share(location, dossier, usualNanos)),
                                 share(location, dossier, usualNanos))
                         .measurements(allBaselines.level(), commonScatter);
         LoadCheck check = LoadCheck.NONE;

@@ -10,7 +10,7 @@ record Scatter(double squares, double freedom) {
 
     private static final int NEARLY_NORMAL = 200;
     private static final Map<Integer, Double> TWO_SIDED = new ConcurrentHashMap<>();
-private static final Map<Integer, Double> ONE_SIDED = new ConcurrentHashMap<>();
+    private static final Map<Integer, Double> ONE_SIDED = new ConcurrentHashMap<>();
 
     Scatter plus(Scatter other) {
         return new Scatter(squares + other.squares, freedom + other.freedom);
@@ -28,16 +28,16 @@ private static final Map<Integer, Double> ONE_SIDED = new ConcurrentHashMap<>();
     /** How many standard errors a 95 % interval reaches to either side. */
     double criticalValue() {
         return TWO_SIDED.computeIfAbsent(wholeFreedom(), whole -> quantile(whole, 0.975));
-}
+    }
 
-/** The same for an interval that can miss on one side only. */
-double oneSidedCriticalValue() {
- return ONE_SIDED.computeIfAbsent(wholeFreedom(), whole -> quantile(whole, 0.95));
-}
+    /** The same for an interval that can miss on one side only. */
+    double oneSidedCriticalValue() {
+        return ONE_SIDED.computeIfAbsent(wholeFreedom(), whole -> quantile(whole, 0.95));
+    }
 
-private static double quantile(int freedom, double probability) {
- return new TDistribution(null, freedom).inverseCumulativeProbability(probability);
-}
+    private static double quantile(int freedom, double probability) {
+        return new TDistribution(null, freedom).inverseCumulativeProbability(probability);
+    }
 
     /** The chance that noise alone gives so many standard errors or more. */
     double chanceAbove(double standardErrors) {
