@@ -16,9 +16,8 @@ import java.util.function.Predicate;
 record Type(String label, String arity, String bare, String expected, List<String> choices, Predicate<String> valid) {
     private static final List<String> TRUE = List.of("true", "on", "yes", "1", "y", "t");
     private static final List<String> FALSE = List.of("false", "off", "no", "0", "n", "f");
-    private static final Predicate<String> ANY = value -> true;
 
-    static final Type ACTION = new Type("", "0", "", "", List.of(), ANY);
+    static final Type ACTION = new Type("", "0", "", "", List.of(), value -> true);
     static final Type BOOLEAN = new Type(
             "BOOL",
             "0..1",
@@ -48,7 +47,7 @@ record Type(String label, String arity, String bare, String expected, List<Strin
     }
 
     static Type words(String label, String arity) {
-        return new Type(label, arity, "", "", List.of(), ANY);
+        return new Type(label, arity, "", "", List.of(), value -> true);
     }
 
     static Type choice(String... choices) {
