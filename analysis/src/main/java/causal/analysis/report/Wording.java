@@ -28,11 +28,11 @@ final class Wording {
         Optional<Finding> leader = leader(ranking);
         Estimate gain = leader.map(Finding::gain).orElse(null);
         if (gain != null) {
-            return "Optimise %s. If it took half its time, %s by %s %%.%s"
+            return "Optimise %s. If it took half its time, %s by %s %% (%s).%s"
                     .formatted(
                             names.brief(leader.orElseThrow().location()),
                             effect(ranking.metric()),
-                            Units.decimal(gain.value()),
+                            Units.decimal(gain.value()), Units.interval(gain),
                             ranking.settled() ? "" : " A longer run may still change the order.");
         }
         if (ranking.findings().isEmpty()) return "No location has a result.";

@@ -116,7 +116,7 @@ function drawMarks(chart, finding, tone, speedup) {
 /** The curve in miniature. All rows share the range, so that they can be compared at a glance. */
 function sparkline(finding, [lowest, highest]) {
   const [width, height] = [96, 32];
-  const y = (gain) => height - 2 - ((height - 4) * (clamp(gain, lowest, highest) - lowest)) / (highest - lowest);
+  const y = (gain) => height - 2 - ((height - 4) * (gain - lowest)) / (highest - lowest);
   const along = (gains) => gains.map((gain, i) => `${(width * i) / (gains.length - 1)},${y(gain).toFixed(1)}`);
   const { gain, gain_low: low, gain_high: high } = finding.fit;
   return svgElement(

@@ -114,17 +114,17 @@ function row(finding) {
 
 function rowSummary(finding) {
   const tags = [...finding.tags];
-  if (finding.shape === "not_enough_data") tags.push("not enough data");
+  const thin = finding.shape === "not_enough_data";
   if (finding.shape === "makes_worse") tags.push("makes things worse");
   if (finding.shape === "load_limited") tags.push("limited by load");
   if (finding.shape === "pays_until") tags.push(`pays until ${finding.knee}\u00a0%`);
   const caveats = finding.caveats.length > 0 && el("span.tag.caution", countText(finding.caveats.length, "caveat"));
   return el(
-    "summary.row",
+    thin ? "summary.row.thin" : "summary.row",
     el("span.rank", finding.rank ? String(finding.rank) : "–"),
     el(
       "span.place",
-      el("span.title", el("b.name", finding.name), ...tags.map((tag) => el("span.tag", tag)), caveats),
+      el("span.title", el("b.name", finding.name), ...tags.map((tag) => el("span.tag", tag)), thin && el("span.tag.quiet", "not enough data"), caveats),
       el("span.about", finding.source && el("code", finding.source), el("span.faint", finding.context)),
     ),
     el(
@@ -132,7 +132,7 @@ function rowSummary(finding) {
       el(`b.${toneOf(finding)}`, finding.gain === null ? "?" : gainText(finding.gain)),
       el("span.faint", intervalText(finding)),
     ),
-    el(`span.spark.${toneOf(finding)}`, finding.fit.gain.length > 0 && sparkline(finding, list.range)),
+    el(`span.spark.${toneOf(finding)}`, !thin && finding.fit.gain.length > 0 && sparkline(finding, list.range)),
     el("span.samples", shareText(finding.sample_share), el("span.unit", " of samples"), meter(finding.sample_share)),
   );
 }
