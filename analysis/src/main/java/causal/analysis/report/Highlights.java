@@ -13,19 +13,19 @@ import java.util.stream.Stream;
 
 /** Chooses the findings for a format that has no room for all. */
 final class Highlights {
+    static final int ALL = Integer.MAX_VALUE;
+
     private static final int SURPRISES_OF_A_KIND = 5;
+    private static final double COLD_SHARE = 0.01;
 
     private Highlights() {}
 
-    /** The first few, and those that a reader must not miss. Of those without a verdict, the hottest go first. */
+    /** The first few, and those further down that a reader must not miss, in the ranking's order. */
     static List<Finding> of(Ranking ranking, int top) {
         List<Finding> all = ranking.findings();
         Set<Location> chosen = new HashSet<>();
         Stream.of(
-                        Stream.concat(
-                                        all.stream().filter(finding -> !isThin(finding)),
-                                        hottestFirst(all).filter(Highlights::isThin))
-                                .limit(top),
+                        first(ranking, top).stream(),
                         all.stream().filter(finding -> finding.activity() == Stack.Activity.DEVICE),
                         all.stream()
                                 .filter(finding -> finding.shape() == Finding.Shape.MAKES_WORSE)
@@ -38,6 +38,18 @@ final class Highlights {
         return all.stream()
                 .filter(finding -> chosen.contains(finding.location()))
                 .toList();
+    }
+
+    /** Those with a verdict, then the hottest without. A cold line with no figure shows only if nothing else would. */
+    static List<Finding> first(Ranking ranking, int top) {
+        List<Finding> all = ranking.findings();
+        Stream<Finding> open = hottestFirst(all)
+                .filter(Highlights::isThin)
+                .filter(finding -> finding.gain() != null || finding.sampleShare() >= COLD_SHARE);
+        List<Finding> telling = Stream.concat(all.stream().filter(finding -> !isThin(finding)), open)
+                .toList();
+        return (telling.isEmpty() || top == ALL ? all : telling)
+                .stream().limit(top).toList();
     }
 
     /** A sentence on the findings that were not chosen, or empty. */

@@ -99,7 +99,7 @@ public final class ReportCommand implements Callable<Integer> {
     @Override
     public Integer call() throws IOException {
         if (top < 0) throw new UserError("--top cannot be " + top + ".", "Give a count, or 0 for all locations.");
-        if (top == 0) top = Integer.MAX_VALUE;
+        if (top == 0) top = Highlights.ALL;
         Format chosen = format != null ? format : output != null ? Format.impliedBy(output) : Format.TEXT;
         if (open && format == null && chosen == Format.TEXT) chosen = Format.HTML;
         Path file = output == null && chosen == Format.HTML ? Output.PAGE : output;

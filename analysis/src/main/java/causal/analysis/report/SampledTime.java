@@ -14,11 +14,15 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where the time went, as an ordinary profiler would tell it. */
 final class SampledTime {
     private static final int COMMON_CALLERS = 5;
+
+    /** That the C library called main, or a thread's routine, is no news. */
+    private static final Set<String> STARTUP = Set.of("__libc_start_main", "__libc_start_call_main", "start_thread");
 
     /** Something and its part of a whole, from 0 to 1. */
     record Share<T>(T of, double share) {}
@@ -106,6 +110,7 @@ final class SampledTime {
         Location function = stack.function();
         if (!stack.caller().isEmpty() || function == null) return stack.caller();
         int depth = stack.frames().lastIndexOf(function.name());
-        return depth > 0 ? stack.frames().get(depth - 1) : "";
+        String frame = depth > 0 ? stack.frames().get(depth - 1) : "";
+        return STARTUP.contains(frame) ? "" : frame;
     }
 }

@@ -16,11 +16,7 @@ public final class Summary {
         Screen screen = new Screen(colour);
         if (!report.metrics().isEmpty()) {
             Ranking ranking = report.ranking(report.metrics().get(0));
-            TerminalReport.printRanking(
-                    screen,
-                    report,
-                    ranking,
-                    ranking.findings().stream().limit(count).toList());
+            TerminalReport.printRanking(screen, report, ranking, Highlights.first(ranking, count));
             TerminalReport.printWarnings(screen, ranking.warnings());
         } else if (!report.sampled().hottest().isEmpty()) {
             TerminalReport.printHottest(screen, report, count);

@@ -91,7 +91,9 @@ final class SvgReport {
         String title = (finding.rank() > 0 ? finding.rank() + ". " : "") + names.brief(finding.location());
         svg.text(LEFT, 20, Screen.keepStart(title, NAME_COLUMNS), "font-size", 13, "font-weight", "bold", "fill", INK);
         Estimate gain = finding.gain();
-        String subtitle = gain == null || finding.shape() == Finding.Shape.NOT_ENOUGH_DATA ? "not enough data" : Units.gainWithInterval(gain) + " at half its time";
+        String subtitle = gain == null || finding.shape() == Finding.Shape.NOT_ENOUGH_DATA
+                ? "not enough data"
+                : Units.gainWithInterval(gain) + " at half its time";
         svg.text(
                 LEFT,
                 36,

@@ -32,7 +32,8 @@ final class Wording {
                     .formatted(
                             names.brief(leader.orElseThrow().location()),
                             effect(ranking.metric()),
-                            Units.decimal(gain.value()), Units.interval(gain),
+                            Units.decimal(gain.value()),
+                            Units.interval(gain),
                             ranking.settled() ? "" : " A longer run may still change the order.");
         }
         if (ranking.findings().isEmpty()) return "No location has a result.";

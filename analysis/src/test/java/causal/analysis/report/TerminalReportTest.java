@@ -91,6 +91,15 @@ class TerminalReportTest {
     }
 
     @Test
+    void countsColdLinesWithoutAFigureInsteadOfListingThem() throws IOException {
+        Path journal =
+                recording.line("/src/app.c", 40, "", 0.00001, speedup -> 0).writeTo(folder);
+
+        assertThat(report(journal).out()).contains("Not shown: 1 more location").doesNotContain("app.c:40");
+        assertThat(report("--top", 0, journal).out()).contains("app.c:40");
+    }
+
+    @Test
     void tellsTwoFilesOfOneNameApart() throws IOException {
         recording
                 .line("/src/net/util.c", 1, "", 0.01, speedup -> 0)

@@ -132,7 +132,7 @@ function timeChart(series) {
   const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   const options = {
     height: 150,
-    padding: [10, 16, 0, 0],
+    padding: [10, 24, 0, 0],
     cursor: { y: false, sync: { key: "run" } },
     scales: { x: { time: false }, y: { range: (_, least, most) => [0, most > 0 ? most * 1.1 : 1] } },
     axes: [
@@ -141,7 +141,13 @@ function timeChart(series) {
     ],
     series: [
       { label: "seconds" },
-      { label: series.unit, stroke: colour("accent"), fill: () => `${colour("accent")()}1f`, width: 1.5 },
+      {
+        label: series.unit,
+        stroke: colour("accent"),
+        fill: () => `${colour("accent")()}1f`,
+        width: 1.5,
+        points: { size: 3, fill: colour("accent") },
+      },
     ],
   };
   return mountChart(`${series.name} over time`, options, [series.seconds, series.values]);

@@ -21,7 +21,9 @@ function detail(finding, ranking) {
       otherMeasures(finding, ranking),
       callSites(finding),
       callers(finding),
-      el("p.faint.provenance", `${countText(finding.experiments, "experiment")} on ${finding.location}`),
+      withAttributes(el("p.faint.provenance", `${countText(finding.experiments, "experiment")} on ${finding.name}`), {
+        title: finding.location,
+      }),
     ),
   );
 }

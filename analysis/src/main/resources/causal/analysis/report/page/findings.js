@@ -1,7 +1,7 @@
 // The first page: the answer, then the locations. Rows are built in batches, and their plots only when opened.
 
 const BATCH = 100;
-const OPEN_AT_FIRST = 2;
+const OPEN_AT_FIRST = 1;
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
 const SORT_ORDERS = {
   rank: () => 0,
@@ -124,7 +124,13 @@ function rowSummary(finding) {
     el("span.rank", finding.rank ? String(finding.rank) : "–"),
     el(
       "span.place",
-      el("span.title", el("b.name", finding.name), ...tags.map((tag) => el("span.tag", tag)), thin && el("span.tag.quiet", "not enough data"), caveats),
+      el(
+        "span.title",
+        el("b.name", finding.name),
+        ...tags.map((tag) => el("span.tag", tag)),
+        thin && el("span.tag.quiet", "not enough data"),
+        caveats,
+      ),
       el("span.about", finding.source && el("code", finding.source), el("span.faint", finding.context)),
     ),
     el(
