@@ -22,7 +22,7 @@ final class Caveats {
     private static final double STOLEN_SHARE = 0.03;
     private static final double OTHER_LOAD_SHARE = 0.15;
     private static final double OUTSIDE_WAIT_SHARE = 0.1;
-    private static final int FEW_SAMPLES = 20;
+    private static final int FEW_SAMPLES = 10;
     /** Pauses come a sampling period at a time, so they cannot follow requests much shorter than that. */
     private static final double BRIEF_PERIODS = 0.1;
 
@@ -33,13 +33,13 @@ final class Caveats {
     Caveats(Evidence evidence) {
         gauge = evidence.gauge;
         int most = 1;
-        long longest = 0;
+        
         for (Run run : evidence.runs) {
             most = Math.max(most, run.info().processors());
-            longest = Math.max(longest, run.info().samplingPeriodNanos());
+            
         }
         processors = most;
-        samplingPeriodNanos = longest;
+        samplingPeriodNanos = evidence.samplingPeriodNanos;
     }
 
     List<String> of(Evidence.Dossier dossier) {
@@ -73,15 +73,14 @@ final class Caveats {
         if (health(tried, Health::outsideWaitNanos) > OUTSIDE_WAIT_SHARE * wall) {
             caveats.add("The program waits for input from outside its process tree, which no pause can slow.");
         }
-        if (samples > 0) brevity(caveats, tried);
+        if (samples > 0) brevity(caveats, tried, dossier.selectedSamples(samplingPeriodNanos));
         if (dossier.runsWithoutBaseline > 0 && !dossier.isPaired()) {
             caveats.add("Its baselines come from other runs; put 0 in the same -s group to cancel drift.");
         }
         return caveats;
     }
 
-    private void brevity(List<String> caveats, List<Experiment> tried) {
-        double selected = sum(tried, Experiment::selectedSamples);
+    private void brevity(List<String> caveats, List<Experiment> tried, double selected) {
         if (selected < FEW_SAMPLES) {
             caveats.add("It is too brief for its sampling: its experiments caught %d sample%s."
                     .formatted((long) selected, selected == 1 ? "" : "s"));
@@ -92,7 +91,9 @@ final class Caveats {
         }
     }
 
-    private static void above(List<String> caveats, double share, double limit, String sentence) {
+    
+
+private static void above(List<String> caveats, double share, double limit, String sentence) {
         if (Double.isFinite(share) && share > limit) caveats.add(sentence.formatted(Math.round(100 * share)));
     }
 

@@ -120,11 +120,7 @@ final class Predictor {
         }
         Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
         double share = share(location, dossier, usualNanos);
-        long samples = dossier.experiments.stream()
-                .filter(experiment -> experiment.speedupPercent() > 0)
-                .mapToLong(Experiment::selectedSamples)
-                .sum();
-        boolean enough = samples >= MIN_SELECTED_SAMPLES;
+        boolean enough = dossier.selectedSamples(evidence.samplingPeriodNanos) >= MIN_SELECTED_SAMPLES;
         if (share == 0) return new Prediction(measured, uncorrected, enough);
         boolean throughput = evidence.gauge.isThroughput();
         double samplingError = Math.sqrt(1.0 / Math.max(1, sampled.in(location).count));

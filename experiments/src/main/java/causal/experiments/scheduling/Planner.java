@@ -67,11 +67,20 @@ final class Planner {
         return trials(slots, timing);
     }
 
-    /** The leader at the reported speedup, twice, for comparing with windows of another length. */
+    /**
+     * The leader at the reported speedup, twice, for comparing with shorter windows. The second follows the first, so
+     * one long lead-in serves both. The baseline goes before them, since afterwards it would work off their backlog.
+     */
     List<Trial> probe(Candidate leader, Timing timing) {
-        return trials(
-                List.of(slot(leader, 50, Stage.REFINE), slot(leader, 0, Stage.REFINE), slot(leader, 50, Stage.REFINE)),
-                timing);
+        pair++;
+        List<Trial> trials = new ArrayList<>();
+        int[] speedups = {0, 50, 50};
+        long[] leadIns = {timing.lengthNanos(), timing.leadInNanos(), timing.lengthNanos() / 10};
+        for (int i = 0; i < speedups.length; i++) {
+            leader.count(speedups[i], Stage.REFINE);
+            trials.add(timing.withLeadIn(leadIns[i]).trial(leader.location, speedups[i], Stage.REFINE, pair));
+        }
+        return trials;
     }
 
     /** Shuffling the whole group is a uniform draw that also keeps the counts level. */

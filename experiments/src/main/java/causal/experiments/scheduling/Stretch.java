@@ -9,7 +9,7 @@ final class Stretch {
     private static final int LONGEST = 81;
     private static final double PROBING_SHARE = 0.15;
     private static final int REFINED_BEFORE_PROBING = 8;
-    private static final int TRIALS_PER_PROBE = 3;
+    private static final int OTHER_WINDOWS_PER_PROBE = 3;
 
     private int factor = 1;
     private int probed = 1;
@@ -25,7 +25,8 @@ final class Stretch {
         if (suspicion != 0) return probed;
         int next = STEP * probed;
         if (next > LONGEST || leader.refinements < REFINED_BEFORE_PROBING || !leader.paysBy(4)) return 0;
-        double cost = TRIALS_PER_PROBE * usual.stretched(next).costNanos();
+        Timing timing = usual.stretched(next);
+double cost = timing.costNanos() + OTHER_WINDOWS_PER_PROBE * timing.lengthNanos();
         if (probingNanos + cost > PROBING_SHARE * elapsedNanos) return 0;
         probingNanos += cost;
         probed = next;
