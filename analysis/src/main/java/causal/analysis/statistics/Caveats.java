@@ -33,10 +33,9 @@ final class Caveats {
     Caveats(Evidence evidence) {
         gauge = evidence.gauge;
         int most = 1;
-        
+
         for (Run run : evidence.runs) {
             most = Math.max(most, run.info().processors());
-            
         }
         processors = most;
         samplingPeriodNanos = evidence.samplingPeriodNanos;
@@ -91,9 +90,7 @@ final class Caveats {
         }
     }
 
-    
-
-private static void above(List<String> caveats, double share, double limit, String sentence) {
+    private static void above(List<String> caveats, double share, double limit, String sentence) {
         if (Double.isFinite(share) && share > limit) caveats.add(sentence.formatted(Math.round(100 * share)));
     }
 

@@ -31,18 +31,18 @@ final class Evidence {
         private final Map<Integer, Batch> batches = new HashMap<>();
 
         /** In the experiments with a speedup. One sample of a long wait counts for as many periods as it lasted. */
-double selectedSamples(long periodNanos) {
- double samples = 0;
- double nanos = 0;
- for (Experiment experiment : experiments) {
-  if (experiment.speedupPercent() <= 0) continue;
-  samples += experiment.selectedSamples();
-  nanos += experiment.selectedNanos();
- }
- return periodNanos > 0 ? Math.max(samples, nanos / periodNanos) : samples;
-}
+        double selectedSamples(long periodNanos) {
+            double samples = 0;
+            double nanos = 0;
+            for (Experiment experiment : experiments) {
+                if (experiment.speedupPercent() <= 0) continue;
+                samples += experiment.selectedSamples();
+                nanos += experiment.selectedNanos();
+            }
+            return periodNanos > 0 ? Math.max(samples, nanos / periodNanos) : samples;
+        }
 
-boolean isPaired() {
+        boolean isPaired() {
             return 2 * pairedSpeedups > speedups;
         }
     }
@@ -61,7 +61,7 @@ boolean isPaired() {
     final List<Contrast> blanks = new ArrayList<>();
 
     double seconds;
-long samplingPeriodNanos;
+    long samplingPeriodNanos;
     private long blocks;
 
     Evidence(List<Run> all, Gauge gauge) {
@@ -75,7 +75,7 @@ long samplingPeriodNanos;
             }
             if (count == 0) continue;
             runs.add(run);
-samplingPeriodNanos = Math.max(samplingPeriodNanos, run.info().samplingPeriodNanos());
+            samplingPeriodNanos = Math.max(samplingPeriodNanos, run.info().samplingPeriodNanos());
             seconds += wallNanos / 1e9;
             add(run, gauge.isThroughput() ? MIN_EXPECTED_VISITS * wallNanos / count : 0);
         }

@@ -96,8 +96,8 @@ final class Allocation {
         if (leaders.contains(candidate)) return boost;
         if (candidate.location.isCallSite()) return boost * CALL_SITE;
         // So cold that a window would hardly catch a sample.
-if (candidate.ceiling < WORTHWHILE / 10) return RULED_OUT * candidate.ceiling;
-double hope = candidate.hope();
+        if (candidate.ceiling < WORTHWHILE / 10) return RULED_OUT * candidate.ceiling;
+        double hope = candidate.hope();
         // A function that pays has done its job: its lines take over.
         if (!candidate.ranked && candidate.paysBy(4)) return boost * RULED_OUT;
         if (hope >= bar) return boost * CHALLENGER * (1 + hope / 100);

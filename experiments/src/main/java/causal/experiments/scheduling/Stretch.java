@@ -26,7 +26,7 @@ final class Stretch {
         int next = STEP * probed;
         if (next > LONGEST || leader.refinements < REFINED_BEFORE_PROBING || !leader.paysBy(4)) return 0;
         Timing timing = usual.stretched(next);
-double cost = timing.costNanos() + OTHER_WINDOWS_PER_PROBE * timing.lengthNanos();
+        double cost = timing.costNanos() + OTHER_WINDOWS_PER_PROBE * timing.lengthNanos();
         if (probingNanos + cost > PROBING_SHARE * elapsedNanos) return 0;
         probingNanos += cost;
         probed = next;

@@ -13,7 +13,7 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
     private static final double SPARSE_NANOS = 5e7;
 
     private static final double PATIENCE_PERIODS = 5;
-private static final int SETTLING_WINDOWS = 6;
+    private static final int SETTLING_WINDOWS = 6;
 
     /** Windows open and close at the first visit after their time, hence the halves. */
     static Timing forPeriod(String point, double periodNanos) {
@@ -27,11 +27,11 @@ private static final int SETTLING_WINDOWS = 6;
     Timing stretched(int factor) {
         if (factor == 1) return this;
         return new Timing(point, periodNanos, SETTLING_WINDOWS * factor * lengthNanos, factor * lengthNanos);
-}
+    }
 
-Timing withLeadIn(long nanos) {
- return new Timing(point, periodNanos, nanos, lengthNanos);
-}
+    Timing withLeadIn(long nanos) {
+        return new Timing(point, periodNanos, nanos, lengthNanos);
+    }
 
     /** About how long one trial takes. */
     double costNanos() {
