@@ -100,9 +100,9 @@
                   <env key="JAVA_HOME" value="${java.home}"/>
                   <env key="CAUSAL_RECORD_CLASSES" value="1"/>
                   <env key="ROCPROFSYS_OUTPUT_PATH" value="${project.build.directory}/class-archive"/>
-                  <arg line="--reset --"/>
+                  <arg line="--reset -S workload.c --"/>
                   <arg value="${lib}/self-check-workload"/>
-                  <arg line="serial 0 2"/>
+                  <arg line="serial 0 3"/>
                 </exec>
               </target>
             </configuration>

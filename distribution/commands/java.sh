@@ -35,5 +35,6 @@ run_java() {
     export LC_ALL=C.UTF-8
     # The heap starts small and grows only with the profile; by default it starts at 1/64 of the machine's memory.
     exec "$java" -XX:+UseSerialGC -Xms48m -Xmn32m -XX:MinHeapFreeRatio=15 -XX:-UsePerfData \
-        -Xlog:disable "-Dcausal.terminal=$terminal" -cp "${prefix:?}/lib/rocprof-sys-causal/*" "$@"
+        -Xlog:disable "-Dcausal.terminal=$terminal" "-XX:SharedArchiveFile=${prefix:?}/lib/rocprof-sys-causal/driver.jsa" \
+        -cp "$prefix/lib/rocprof-sys-causal/experiments.jar" "$@"
 }

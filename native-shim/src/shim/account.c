@@ -3,8 +3,6 @@
 #include "locations.h"
 #include "process.h"
 
-#include <sys/resource.h>
-
 /* Below this, reading the thread's processor clock, a system call, costs more than it could mend. */
 #define WORTH_AN_AUDIT_NS (20 * MICROSECOND)
 /* The kernel's default timer slack is 50 µs, and waking takes some more. */
@@ -17,22 +15,30 @@ static int64_t scaled(int64_t value, int64_t numerator, int64_t denominator) {
     return denominator > 0 ? (int64_t)((double)value * (double)numerator / (double)denominator) : 0;
 }
 
-static int64_t voluntary_switches(void) {
-    struct rusage usage = {0};
-    KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
+static struct processor *this_processor(void) {
+    unsigned number = 0;
+    KERNEL(SYS_getcpu, &number, NULL, NULL);
+    return &region->processors[number % MAX_PROCESSORS];
 }
 
 static void restart_audit(struct account *account, int64_t now, int64_t cpu_ns) {
     account->audit.wall_ns = now;
     account->audit.cpu_ns = cpu_ns;
-    account->audit.virtual_ns = virtual_clock_ns(account->plan, now);
+    STORE(account->audit.processor->taken_ns, account->taken_ns);
     account->audit.assumed_ns = account->audit.credited_ns = 0;
 }
 
 void open_account(struct account *account, uint64_t plan, int64_t taken_ns) {
-    *account = (struct account){.plan = plan, .taken_ns = taken_ns};
+    *account = (struct account){.plan = plan, .taken_ns = taken_ns, .audit.processor = this_processor()};
     restart_audit(account, now_ns(), clock_ns(CLOCK_THREAD_CPUTIME_ID));
+}
+
+static void report_counts(struct account *account) {
+    struct counters *counters = &region->counters;
+    if (account->selected_ns) ADD(counters->selected_ns, account->selected_ns);
+    if (account->paused_ns) ADD(counters->paused_ns, account->paused_ns);
+    if (account->overshoot_ns) ADD(counters->overshoot_ns, account->overshoot_ns);
+    account->selected_ns = account->paused_ns = account->overshoot_ns = 0;
 }
 
 /* Under a control the speedup is negative: the thread runs up a debt of its own, and the clock stands still. */
@@ -41,7 +47,7 @@ void earn(struct account *account, int64_t selected_ns) {
     account->selected_ns += selected_ns;
     account->taken_ns += selected_ns * plan_speedup_percent(account->plan) / 100;
     if (LOAD(region->plan) == account->plan) raise_virtual_clock(account->taken_ns);
-    if (account->selected_ns > REPORT_EVERY_NS) report_account(account);
+    if (account->selected_ns > REPORT_EVERY_NS) report_counts(account);
 }
 
 /* It publishes in baselines too, so that they bear the same cost. */
@@ -65,7 +71,7 @@ static void stop_earning(struct account *account, int64_t now) {
     if (account->running.kind != BY_THE_CLOCK) return;
     account->audit.assumed_ns += elapsed * share >> FRACTION_BITS;
     account->audit.credited_ns += earned;
-    if (elapsed > length) audit(account, now, 0);
+    if (elapsed > length) audit(account, NO_CALL);
 }
 
 void update_account(struct account *account, int64_t now) {
@@ -73,7 +79,7 @@ void update_account(struct account *account, int64_t now) {
     if (plan != account->plan) {
         withdraw_promise(&account->running.promise);
         account->plan = plan;
-        account->taken_ns = account->audit.virtual_ns = LOAD(region->plan_start_ns);
+        account->taken_ns = LOAD(region->plan_start_ns);
         account->running.share = account->audit.assumed_ns = account->audit.credited_ns = account->selected_ns = 0;
     }
     if (account->running.share) stop_earning(account, now);
@@ -89,26 +95,29 @@ void excuse(struct account *account, int64_t waited_ns, int64_t now) {
     if (plan_speedup_percent(account->plan) > 0) account->taken_ns += clamp(waited_ns, 0, debt_ns(account, now));
 }
 
-struct absence audit(struct account *account, int64_t now, int64_t call_ns) {
-    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), span = max_of(0, now - account->audit.wall_ns);
+struct absence audit(struct account *account, int64_t call_start_ns) {
+    /* In this order: reading the processor clock is when the kernel notices that a time slice is used up. */
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID), now = now_ns();
+    int64_t span = max_of(0, now - account->audit.wall_ns), call_ns = max_of(0, now - call_start_ns);
     int64_t away = clamp(span - (cpu_ns - account->audit.cpu_ns), 0, span);
-    struct absence absence = {.in_call_ns = min_of(away, call_ns), .span_ns = span};
+    struct absence absence = {.now = now, .in_call_ns = min_of(away, call_ns), .span_ns = span};
     int64_t hidden = away - absence.in_call_ns, outside_call = span - min_of(span, call_ns);
     if (hidden < WORTH_AN_AUDIT_NS) hidden = 0;
     account->audit.known_blocks += absence.in_call_ns > 0;
 
+    struct processor *processor = away < WORTH_AN_AUDIT_NS ? account->audit.processor : this_processor();
     int64_t assumed = account->audit.assumed_ns;
+    int64_t others_ns = LOAD(processor->taken_ns);
     earn(account, assumed - scaled(assumed, hidden, outside_call) - account->audit.credited_ns);
     if (hidden) {
         int64_t switches = voluntary_switches();
         absence.hidden_blocks = max_of(0, switches - account->audit.switches - account->audit.known_blocks);
         account->audit.switches = switches;
         account->audit.known_blocks = 0;
-        /* An unknown wait is taken to be on a peer. A thread that was only preempted is excused its part of the time.
-         */
-        int64_t risen = virtual_clock_ns(account->plan, now) - account->audit.virtual_ns;
-        excuse(account, absence.hidden_blocks ? hidden : scaled(risen, hidden, span), now);
+        /* An unknown wait is taken to be on a peer. Otherwise the threads that ran meanwhile have done the pausing. */
+        excuse(account, absence.hidden_blocks ? hidden : min_of(hidden, others_ns - account->taken_ns), now);
     }
+    account->audit.processor = processor;
     restart_audit(account, now, cpu_ns);
     return absence;
 }
@@ -135,7 +144,8 @@ static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, 
             for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until;) now = now_ns();
         }
         if (current_plan(now) != account->plan) break;
-        count_pause(account, now - before, now);
+        /* A spin that took longer was preempted, as the program would have been. */
+        count_pause(account, nap ? now - before : min_of(now - before, debt_ns(account, now)), now);
     }
     return now;
 }
@@ -145,7 +155,7 @@ int64_t settle(struct account *account, int64_t now, enum pausing how) {
     if (debt == 0) return now;
     bool audited = debt > WORTH_AN_AUDIT_NS;
     if (audited && account->audit.wall_ns != now) {
-        audit(account, now, 0);
+        now = audit(account, NO_CALL).now;
         debt = debt_ns(account, now);
     }
     int64_t end = pause_thread(account, now, debt, how), spun = end - now;
@@ -161,11 +171,8 @@ int64_t settle(struct account *account, int64_t now, enum pausing how) {
 }
 
 void report_account(struct account *account) {
-    struct counters *counters = &region->counters;
-    if (account->selected_ns) ADD(counters->selected_ns, account->selected_ns);
-    if (account->paused_ns) ADD(counters->paused_ns, account->paused_ns);
-    if (account->overshoot_ns) ADD(counters->overshoot_ns, account->overshoot_ns);
-    account->selected_ns = account->paused_ns = account->overshoot_ns = 0;
+    STORE(account->audit.processor->taken_ns, account->taken_ns);
+    report_counts(account);
 }
 
 int64_t process_work_ns(void) {

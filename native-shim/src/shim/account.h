@@ -19,7 +19,8 @@ struct account {
 
     /* The last look at the thread's processor time, and what has been assumed since. */
     struct {
-        int64_t wall_ns, cpu_ns, virtual_ns, switches;
+        struct processor *processor;
+        int64_t wall_ns, cpu_ns, switches;
         int64_t assumed_ns, credited_ns, known_blocks;
     } audit;
 
@@ -42,14 +43,16 @@ int64_t debt_ns(const struct account *account, int64_t now);
 void excuse(struct account *account, int64_t waited_ns, int64_t now);
 
 struct absence {
+    int64_t now;           /* when the audit ended */
     int64_t in_call_ns;    /* off the processor, in the call that has just ended */
     int64_t span_ns;       /* since the audit before */
     int64_t hidden_blocks; /* waits in calls that are not interposed */
 };
 
-/* Finds out how long the thread was off the processor, and mends the account for what lay outside the last
- * `call_ns`: that needs no list of blocking calls. */
-struct absence audit(struct account *account, int64_t now, int64_t call_ns);
+/* Finds out how long the thread was off the processor, and mends the account for what lay outside the call
+ * that began at `call_start_ns`: that needs no list of blocking calls. */
+struct absence audit(struct account *account, int64_t call_start_ns);
+#define NO_CALL INT64_MAX
 
 enum pausing {
     SPIN_UNTIL_EVEN, /* a pause holds its processor, or another thread would just use the time */

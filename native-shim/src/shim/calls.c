@@ -95,7 +95,7 @@ static int64_t close_wait(struct thread *thread, enum wait_kind kind, int64_t no
     struct account *account = &thread->account;
     const struct call *call = &thread->call;
     int64_t length = now - call->start_ns;
-    int64_t blocked = length < SHORTEST_BLOCK_NS ? 0 : audit(account, now, length).in_call_ns;
+    int64_t blocked = length < SHORTEST_BLOCK_NS ? 0 : audit(account, call->start_ns).in_call_ns;
     if (kind == SPINNING || kind == IN_RUNTIME) {
         excuse(account, length - call->worked_ns, now);
     } else if (kind == FOR_PEER) {
@@ -122,6 +122,7 @@ void end_call_answering(struct thread *thread, enum wait_kind kind, struct reque
     int64_t now = now_ns();
     update_account(account, now);
     int64_t blocked = close_wait(thread, kind, now);
+    if (blocked) check_for_missed_ticks(thread);
     bool has_waited = kind == FOR_DEVICE ? now - thread->call.start_ns > DEVICE_CALL_NS : blocked > 0;
     if (has_waited && request.plan && request.plan == account->plan && thread->call.plan == account->plan)
         account->taken_ns -= max_of(0, thread->call.start_taken_ns - request.taken_ns);

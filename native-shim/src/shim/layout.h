@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define REGION_VARIABLE "ROCPROFSYS_CAUSAL_REGION" /* TOKEN:PATH, with the token in hexadecimal */
+#define REGION_VARIABLE "ROCPROFSYS_CAUSAL_REGION" /* TOKEN:SEGMENT, with the token in hexadecimal */
 #define CACHE_LINE _Alignas(64)
 
 enum {
@@ -22,6 +22,7 @@ enum {
     RING_SAMPLES = 4096,
     RATE_SLOTS = 8,
     VISIT_STRIPES = 32,
+    MAX_PROCESSORS = 1024,
     /* A plan is one word: from the low end, location, caller, speedup as a signed byte, and a serial number. */
     LOCATION_BITS = 20,
     SPEEDUP_SHIFT = 2 * LOCATION_BITS,
@@ -38,7 +39,15 @@ enum {
     LATENCY_BUCKETS = 38 << BUCKET_BITS,
 };
 
-enum sample_flag { SAMPLE_WAITING = 1, SAMPLE_DEVICE = 2, SAMPLE_BROKEN = 4, SAMPLE_FROM_PERF = 8 };
+enum sample_flag {
+    SAMPLE_WAITING = 1,
+    SAMPLE_DEVICE = 2,
+    SAMPLE_BROKEN = 4,
+    SAMPLE_FROM_PERF = 8,
+    SAMPLE_BLOCKS_OFTEN = 1024, /* perf would slow this thread too much */
+    SAMPLE_MISSED_TICKS = 2048,
+    /* no stack: the thread runs in step with the tick, and its timer cannot see it */
+};
 enum point_flag { POINT_READY = 1, POINT_LATENCY = 2, POINT_AUTOMATIC = 4 };
 enum module_flag { MODULE_READY = 1, MODULE_EXECUTABLE = 2 };
 enum automatic_source {
@@ -54,6 +63,11 @@ struct rate_slot {
     CACHE_LINE _Atomic uint64_t sequence;
     _Atomic uint64_t plan;
     _Atomic int64_t from_ns, start_ns, length_ns, rate;
+};
+
+/* The pause taken by the last thread that ran there. A thread that has waited for its turn carries on from that. */
+struct processor {
+    CACHE_LINE _Atomic int64_t taken_ns;
 };
 
 struct process_slot {
@@ -135,6 +149,7 @@ struct region {
     _Atomic int64_t last_spawn_ns;
     struct counters counters;
     CACHE_LINE struct job job;
+    struct processor processors[MAX_PROCESSORS];
     struct process_slot processes[MAX_PROCESSES];
     _Atomic uint8_t own_ports[1 << 16]; /* non-zero for the network ports that the program uses */
     struct sample samples[RING_SAMPLES];

@@ -67,7 +67,7 @@ static struct module describe(uintptr_t bias, const ElfW(Phdr) * headers, size_t
         if (headers[i].p_type != PT_LOAD) continue;
         if (start < module.start) module.start = start;
         if (end > module.end) module.end = end;
-        if (stays && start <= module.unwind_index && module.unwind_index < end)
+        if (stays && !(headers[i].p_flags & PF_W) && start <= module.unwind_index && module.unwind_index < end)
             module.tables = (struct reader){start, end, 0};
     }
     return module;
@@ -140,6 +140,11 @@ bool find_module(uintptr_t pc, struct module *found) {
     }
     if (module) *found = *module;
     return module != NULL;
+}
+
+bool is_constant(const void *address) {
+    const struct module *module = lookup((uintptr_t)address, initial_count);
+    return module && (uintptr_t)address - module->tables.start < module->tables.end - module->tables.start;
 }
 
 uint32_t module_generation(void) { return LOAD(generation); }

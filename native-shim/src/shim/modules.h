@@ -14,5 +14,8 @@ struct module {
 void list_initial_modules(void);
 bool find_module(uintptr_t pc, struct module *found);
 
+/* Whether it lies in the read-only data of a module that is never unloaded. */
+bool is_constant(const void *address);
+
 /* Changes whenever an address may have come to mean something else. */
 uint32_t module_generation(void);

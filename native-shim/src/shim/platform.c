@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 enum { SMALLEST_PAGE = 4096 };
 
@@ -76,6 +77,12 @@ int64_t clock_ns(clockid_t clock) {
     else
         KERNEL(SYS_clock_gettime, clock, &time);
     return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+int64_t voluntary_switches(void) {
+    struct rusage usage = {0};
+    KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_nvcsw;
 }
 
 /* The kernel copies the set in before it looks at the invalid first argument, so nothing changes either way. */

@@ -39,6 +39,9 @@ void find_fast_clock(void);
 int64_t clock_ns(clockid_t clock);
 static inline int64_t now_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
 
+/* How often this thread has blocked. */
+int64_t voluntary_switches(void);
+
 bool page_is_readable(uintptr_t address);
 void run_on_stack(void *top, void (*function)(void *), void *argument);
 

@@ -1,6 +1,7 @@
 #include "points.h"
 
 #include "calls.h"
+#include "modules.h"
 #include "process.h"
 
 #include <string.h>
@@ -9,6 +10,8 @@
 
 /* The high bits of an identity above the point's index plus one. */
 static _Atomic uint64_t seen[4 * MAX_POINTS];
+/* The same, with a label's address and kind in place of the identity. */
+static _Atomic uint64_t labels[4 * MAX_POINTS];
 #define INDEX_MASK ((uint64_t)2 * MAX_POINTS - 1)
 
 static _Atomic unsigned stripes_dealt;
@@ -44,9 +47,8 @@ static int register_point(uint64_t identity, const char *name, unsigned flags) {
     return NO_POINT;
 }
 
-int point_named(const char *name, unsigned flags) {
+static int point_by_content(const char *name, unsigned flags) {
     enum { REACH = 8 };
-    if (!name) return NO_POINT;
     uint64_t identity = identity_of(name, flags);
     for (unsigned i = 0; i < REACH; i++) {
         _Atomic uint64_t *slot = &seen[((identity >> 1) + i) % COUNT_OF(seen)];
@@ -60,6 +62,21 @@ int point_named(const char *name, unsigned flags) {
     return register_point(identity, name, flags);
 }
 
+/* A literal of a module that is never unloaded keeps its text, so its address is enough to know it by. */
+__attribute__((noinline)) static int learn_label(_Atomic uint64_t *slot, uint64_t key, const char *name,
+                                                 unsigned flags) {
+    int point = name ? point_by_content(name, flags) : NO_POINT;
+    if (!LOAD(*slot) && point != NO_POINT && is_constant(name)) STORE(*slot, key | (uint64_t)(point + 1));
+    return point;
+}
+
+int point_named(const char *name, unsigned flags) {
+    uint64_t key = ((uintptr_t)name << 1 | !!(flags & POINT_LATENCY)) * (INDEX_MASK + 1);
+    _Atomic uint64_t *slot = &labels[(uintptr_t)name / 2 % COUNT_OF(labels)];
+    uint64_t known = LOAD(*slot) ^ key;
+    return known && known <= INDEX_MASK ? (int)known - 1 : learn_label(slot, key, name, flags);
+}
+
 void leave_stripe(void) { own_stripe = NULL; }
 
 void visit_point(int point) {
@@ -69,8 +86,10 @@ void visit_point(int point) {
 }
 
 /* With its debt settled, a thread's virtual time is everyone's. */
-static int64_t virtual_now_ns(const struct registers *caller) {
-    if (!skips_boundary()) before_waking(caller);
+static int64_t virtual_now_ns(const struct registers *caller, int point) {
+    /* The caller is the user library, the same for every point. */
+    if (!skips_boundary())
+        before_waking(&(struct registers){.pc = caller->pc + ((uintptr_t)point << 32), .sp = caller->sp});
     int64_t now = now_ns();
     return now - virtual_clock_ns(current_plan(now), now);
 }
@@ -84,7 +103,7 @@ static void drop_open(struct thread *thread, unsigned index) {
 void begin_request(const struct registers *caller, int index) {
     if (index == NO_POINT) return;
     struct point *point = &region->points[index];
-    int64_t time = virtual_now_ns(caller);
+    int64_t time = virtual_now_ns(caller, index);
     ADD(point->begins, 1);
     ADD(point->open_requests, 1 - as_time_sum(time));
     struct thread *thread = this_thread;
@@ -103,7 +122,7 @@ static unsigned bucket_of(int64_t latency_ns) {
 void end_request(const struct registers *caller, int index) {
     if (index == NO_POINT) return;
     struct point *point = &region->points[index];
-    int64_t time = virtual_now_ns(caller);
+    int64_t time = virtual_now_ns(caller, index);
     uint64_t open = LOAD(point->open_requests);
     do {
         if (!(open & OPEN_COUNT_MASK)) return;

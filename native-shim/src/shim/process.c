@@ -11,6 +11,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/shm.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -37,22 +38,20 @@ static const char *parse_number(const char *text, unsigned base, uint64_t *value
     return text;
 }
 
-/* The path names a descriptor of the driver's. Once that has ended, it may name anything, hence the token. */
+/* Once the driver has ended, its segment's number may be given to another, hence the token. */
 static struct region *map_region(const char *address) {
-    uint64_t token;
-    const char *path = parse_number(address, 16, &token);
-    struct stat file = {0};
-    if (*path++ != ':' || KERNEL(SYS_newfstatat, AT_FDCWD, path, &file, 0) != 0) return NULL;
-    if (!S_ISREG(file.st_mode) || file.st_size != sizeof(struct region)) return NULL;
-    long descriptor = KERNEL(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC);
-    if (descriptor < 0) return NULL;
-    long memory = KERNEL(SYS_mmap, NULL, sizeof(struct region), PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0);
-    KERNEL(SYS_close, descriptor);
+    uint64_t token, id;
+    address = parse_number(address, 16, &token);
+    if (*address != ':') return NULL;
+    parse_number(address + 1, 10, &id);
+    struct shmid_ds segment = {0};
+    if (KERNEL(SYS_shmctl, id, IPC_STAT, &segment) != 0 || segment.shm_segsz != sizeof(struct region)) return NULL;
+    long memory = KERNEL(SYS_shmat, id, NULL, 0);
     if (memory <= 0) return NULL;
     struct region *mapped = (struct region *)memory;
     KERNEL(SYS_madvise, mapped, sizeof *mapped, MADV_DONTDUMP);
     if (mapped->token == token && mapped->version == LAYOUT_VERSION) return mapped;
-    KERNEL(SYS_munmap, mapped, sizeof *mapped);
+    KERNEL(SYS_shmdt, mapped);
     return NULL;
 }
 

@@ -10,6 +10,12 @@
 enum { TICKED_CLOCK = -4, TICKED_IN_USER_CLOCK = -3 };
 enum { TIMER_MARK = 0x63617573, TICKS_WITHOUT_PERF = 5 };
 
+/* A perf event adds about 12 µs to each wait on a virtual machine, so at the higher rate it costs 2 %. */
+enum { OFTEN_PER_SECOND = 1600, SELDOM_PER_SECOND = 1000 };
+/* Short bursts of work meet the tick by chance: so many ticks' worth pass unseen once in 20,000 times. */
+enum { TELLING_MISSED_TICKS = 10 };
+
+#define PACE_SPAN_NS (100 * MILLISECOND)
 #define WAIT_PERIOD_NS MILLISECOND
 
 static int64_t tick_ns;
@@ -25,6 +31,7 @@ void start_sampler(struct thread *thread) {
     struct sampler *sampler = &thread->sampler;
     *sampler =
         (struct sampler){.period_ns = tick_ns, .user_ns_since_perf = SECOND, .random = mix(now_ns(), thread->tid)};
+    sampler->seen_cpu_ns = thread->account.audit.cpu_ns;
     sampler->unreported_wait_ns = (int64_t)(next_random(sampler) % WAIT_PERIOD_NS);
     struct sigevent event = {
         .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = TIMER_MARK};
@@ -66,7 +73,8 @@ static void report_sample(struct thread *thread, int64_t weight_ns, unsigned fla
     sample->pid = visible_pid;
     sample->tid = visible_pid ? thread->tid : 0;
     sample->rank = process_rank;
-    sample->flags = flags | (walk->is_broken ? SAMPLE_BROKEN : 0);
+    bool spares_perf = thread->sampler.blocks_often && !thread->sampler.misses_ticks;
+    sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
     for (unsigned i = 0; i < walk->depth; i++) sample->frames[i] = walk->frames[i];
     STORE(sample->ticket, ticket + 1);
@@ -82,6 +90,24 @@ void sample_wait(struct thread *thread, enum wait_kind kind, int64_t waited_ns) 
     }
     walk_from_call(thread, &thread->call.caller, WHOLE_STACK);
     report_sample(thread, waited_ns, kind == FOR_DEVICE ? SAMPLE_DEVICE : SAMPLE_WAITING);
+}
+
+void check_for_missed_ticks(struct thread *thread) {
+    struct sampler *sampler = &thread->sampler;
+    if (thread->account.audit.cpu_ns - sampler->seen_cpu_ns < TELLING_MISSED_TICKS * tick_ns) return;
+    sampler->seen_cpu_ns = thread->account.audit.cpu_ns;
+    sampler->misses_ticks = true;
+    thread->walk.depth = 0;
+    thread->walk.place = (struct place){0};
+    report_sample(thread, 1, SAMPLE_MISSED_TICKS);
+}
+
+static void measure_pace(struct sampler *sampler, int64_t now) {
+    if (now - sampler->paced_ns < PACE_SPAN_NS) return;
+    int64_t blocks = voluntary_switches(), limit = sampler->blocks_often ? SELDOM_PER_SECOND : OFTEN_PER_SECOND;
+    sampler->blocks_often = (blocks - sampler->paced_blocks) * SECOND / (now - sampler->paced_ns) > limit;
+    sampler->paced_blocks = blocks;
+    sampler->paced_ns = now;
 }
 
 static int64_t perf_weight_ns(struct sampler *sampler) {
@@ -123,14 +149,14 @@ static bool is_running_task(const struct thread *thread) {
            module.start != thread->call.runtime;
 }
 
-static int64_t sample_task(struct thread *thread, int64_t weight_ns, int64_t now) {
+static bool sample_task(struct thread *thread, int64_t weight_ns, int64_t now) {
     struct account *account = &thread->account;
     struct call *call = &thread->call;
     excuse(account, now - call->start_ns - call->worked_ns - weight_ns, now);
     if (plan_selects(account->plan, thread->walk.place)) earn(account, weight_ns);
     int64_t resumed = settle(account, now, SPIN_ONCE);
     call->worked_ns = resumed - call->start_ns;
-    return resumed;
+    return resumed != now;
 }
 
 static void sample_work(struct thread *thread, int64_t weight_ns, int64_t now, bool is_spinning) {
@@ -140,15 +166,17 @@ static void sample_work(struct thread *thread, int64_t weight_ns, int64_t now, b
     thread->sampler.samples++;
     /* A loop around the spin hint waits for another thread. */
     if (is_spinning) excuse(account, weight_ns, now);
-    int64_t resumed = phase == IN_CALL ? sample_task(thread, weight_ns, now)
-                                       : sample_stretch(thread, thread->walk.place, weight_ns, now);
-    if (resumed != now) thread->sampler.resumed_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    bool paused =
+        phase == IN_CALL ? sample_task(thread, weight_ns, now) : sample_stretch(thread, thread->walk.place, weight_ns);
+    if (paused) thread->sampler.resumed_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
     report_account(account);
 }
 
 void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context) {
     int64_t now = now_ns();
     if (now - LOAD(region->deadline_ns) > SECOND) return;
+    thread->sampler.seen_cpu_ns = thread->account.audit.cpu_ns;
+    measure_pace(&thread->sampler, now);
     bool from_perf = info->si_code == POLL_IN;
     int64_t weight_ns = from_perf ? perf_weight_ns(&thread->sampler) : tick_weight_ns(&thread->sampler);
     if (!weight_ns) return;

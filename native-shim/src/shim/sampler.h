@@ -16,5 +16,8 @@ void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t 
 /* Samples the current call's time, which no processor clock saw. */
 void sample_wait(struct thread *thread, enum wait_kind kind, int64_t waited_ns);
 
+/* Tells the driver if the thread has run for long without a sample, as one does that a timer wakes between ticks. */
+void check_for_missed_ticks(struct thread *thread);
+
 /* Fills thread->walk for an interposed call. */
 void walk_from_call(struct thread *thread, const struct registers *caller, enum walk_extent extent);

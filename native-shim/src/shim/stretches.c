@@ -45,10 +45,11 @@ static void choose_stride(struct thread *thread, int64_t weight_ns) {
     thread->countdown = (int32_t)min_of(thread->countdown, stretch->stride);
 }
 
-int64_t sample_stretch(struct thread *thread, struct place place, int64_t weight_ns, int64_t now) {
+bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns) {
     struct account *account = &thread->account;
     struct stretch *stretch = &thread->stretch;
-    struct absence absence = audit(account, now, 0);
+    struct absence absence = audit(account, NO_CALL);
+    int64_t now = absence.now;
     int64_t selected_ns = plan_selects(account->plan, place) ? weight_ns : 0, share = UNKNOWN_SHARE;
     bool is_short = now - stretch->start_ns < TIMED_PERIODS * thread->sampler.period_ns;
     if (is_short) {
@@ -70,5 +71,5 @@ int64_t sample_stretch(struct thread *thread, struct place place, int64_t weight
     int64_t spread_ns = clamp(absence.span_ns, weight_ns, 4 * weight_ns);
     if (share > 0 && spread_ns > 0)
         start_earning(account, resumed, IN_ARREARS, share * weight_ns / spread_ns, spread_ns);
-    return resumed;
+    return resumed != now;
 }

@@ -8,5 +8,5 @@
 
 void start_stretch(struct thread *thread, uint64_t site, int64_t now);
 
-/* Credits a sample of the program's code; returns the time when any pause is over. */
-int64_t sample_stretch(struct thread *thread, struct place place, int64_t weight_ns, int64_t now);
+/* Credits a sample of the program's code; returns whether it paused. */
+bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns);

@@ -56,6 +56,9 @@ struct sampler {
     int64_t ticked_ns, ticked_in_user_ns, user_ns_since_perf;
     int64_t resumed_cpu_ns; /* when the last handler finished pausing; 0 if it did not pause */
     int64_t unreported_wait_ns;
+    int64_t seen_cpu_ns;            /* the thread's processor time around its last signal */
+    int64_t paced_ns, paced_blocks; /* when its rate of blocking was last measured, and the count then */
+    bool blocks_often, misses_ticks;
     uint64_t random;
 };
 

@@ -19,7 +19,8 @@
 #define OLDEST(name) __asm__(".symver " #name ", " #name "@GLIBC_2.17");
 #endif
 OLDEST(dlsym)
-OLDEST(pthread_create) OLDEST(pthread_barrier_init) OLDEST(pthread_barrier_wait)
+OLDEST(pthread_create)
+OLDEST(pthread_barrier_init) OLDEST(pthread_barrier_wait)
 
     enum {
         STEPS_PER_UNIT = 15000,

@@ -13,17 +13,18 @@ import java.nio.ByteOrder;
 import java.nio.file.Path;
 
 /**
- * The memory shared with the program, laid out by layout.h. It is a file without a name, so nothing is left behind
- * however the driver ends. A faulty program can write anything here: whoever reads a value must check it.
+ * The memory shared with the program, laid out by layout.h. It is a System V segment that is removed at once, so it
+ * needs no descriptor and no /dev/shm, and nothing is left behind however the driver ends. A faulty program can write
+ * anything here: whoever reads a value must check it.
  */
 public final class Region implements AutoCloseable {
-    private final int descriptor;
+    private final int segment;
     private final long token;
     private final Pointer memory;
     private final ByteBuffer bytes;
 
-    private Region(int descriptor, long token, Pointer memory) {
-        this.descriptor = descriptor;
+    private Region(int segment, long token, Pointer memory) {
+        this.segment = segment;
         this.token = token;
         this.memory = memory;
         bytes = memory.getByteBuffer(0, Layout.REGION_BYTES).order(ByteOrder.nativeOrder());
@@ -32,21 +33,21 @@ public final class Region implements AutoCloseable {
         putLong(Layout.REGION_PID_NAMESPACE_AT, ProcFiles.inode(Path.of("/proc/self/ns/pid")));
     }
 
-    /** The token tells this region from whatever has its path later. */
+    /** The token tells this region from whatever has its number later. */
     public static Region create(long token) {
-        int descriptor = Libc.memoryFile("rocprof-sys-causal");
-        Pointer memory = descriptor < 0 ? null : Libc.mapPrivateFile(descriptor, Layout.REGION_BYTES);
+        int segment = Libc.createSegment(Layout.REGION_BYTES);
+        Pointer memory = segment < 0 ? null : Libc.attachAndRemove(segment);
         if (memory == null) {
             throw new UserError(
                     "cannot create %d MB of shared memory: %s.".formatted(Layout.REGION_BYTES >> 20, Libc.lastError()),
-                    "Raise the limits on file size and on memory (ulimit -f, ulimit -v).");
+                    "Raise the limits that ipcs -lm and ulimit -v show.");
         }
-        return new Region(descriptor, token, memory);
+        return new Region(segment, token, memory);
     }
 
     /** The value of {@link Layout#REGION_VARIABLE} that leads the shim here. */
     public String address() {
-        return Long.toHexString(token) + ":/proc/" + ProcessHandle.current().pid() + "/fd/" + descriptor;
+        return Long.toHexString(token) + ":" + segment;
     }
 
     /** One of the health counters, by its offset among them. */
@@ -92,7 +93,6 @@ public final class Region implements AutoCloseable {
 
     @Override
     public void close() {
-        Libc.unmap(memory, Layout.REGION_BYTES);
-        Libc.close(descriptor);
+        Libc.detach(memory);
     }
 }

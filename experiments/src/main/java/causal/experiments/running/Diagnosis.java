@@ -10,6 +10,8 @@ final class Diagnosis {
     /** So many samples, none of them in scope, are no accident. */
     private static final int TELLING_SAMPLES = 200;
 
+    private static final int TELLING_MISSES = 3;
+
     private static final String MARK_PROGRESS =
             "Put ROCPROFSYS_CAUSAL_PROGRESS where one unit of work ends, or pass --end-to-end.";
 
@@ -55,7 +57,7 @@ final class Diagnosis {
                     .explain(program)
                     .orElse(
                             "the profiler's library was not loaded into " + program + ".\n  It must be"
-                                    + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and can see /proc.");
+                                    + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and has no IPC namespace of its own.");
         }
         if (!settings.endToEnd() && observer.points.isEmpty()) {
             return program + " has no progress point, or reached none in " + seconds + ".\n  " + MARK_PROGRESS;
@@ -103,6 +105,11 @@ final class Diagnosis {
         if (observer.code.isFull()) {
             recorder.note(
                     "the table of sampled code is full, and code that ran later is out of scope.\n  Narrow the scope with -B or -S.");
+        }
+        if (observer.perf == null && observer.collector.missedTicks() > TELLING_MISSES) {
+            recorder.note(
+                    "a thread runs in step with the kernel's tick, so the timers miss its lines.\n  Use perf events, or"
+                            + " pace the program at a period that does not divide the tick.");
         }
         if (observer.perf != null && observer.perf.staysSilent()) {
             recorder.note(

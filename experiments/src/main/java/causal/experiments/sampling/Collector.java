@@ -30,6 +30,7 @@ public final class Collector {
     private long samples;
     private long samplesInScope;
     private long failedUnwinds;
+    private long missedTicks;
     private long reportEvery = 1;
     private long rateStartNanos = System.nanoTime();
     private long rateSamples;
@@ -72,7 +73,17 @@ public final class Collector {
         return failedUnwinds;
     }
 
+    /** How often a thread has said that it runs between the kernel's ticks, where no timer can sample it. */
+    public long missedTicks() {
+        return missedTicks;
+    }
+
     private void add(Sample sample) {
+        if (perf != null) perf.notice(sample);
+        if (sample.has(Layout.SAMPLE_MISSED_TICKS)) {
+            missedTicks++;
+            return;
+        }
         Stack stack = stacks.of(sample);
         long[] sums = countAndNanos.computeIfAbsent(stack, first -> new long[2]);
         sums[0]++;
@@ -80,7 +91,6 @@ public final class Collector {
         samples++;
         if (stack.location() != null) samplesInScope++;
         else if (sample.has(Layout.SAMPLE_BROKEN)) failedUnwinds++;
-        if (perf != null) perf.notice(sample);
     }
 
     private void thinOut(long now) {

@@ -15,7 +15,7 @@ import java.util.random.RandomGenerator;
 
 /**
  * Gives a perf event to each thread that its timer shows to be busy. Short and idle threads get none, so they cost no
- * descriptor and no time to start.
+ * descriptor and no time to start; nor do those that block very often, since an event slows every switch.
  */
 public final class PerfSamplers implements AutoCloseable {
     /** A sample costs 20 µs on a virtual machine, and this keeps that below 2 %. */
@@ -66,8 +66,11 @@ public final class PerfSamplers implements AutoCloseable {
     void notice(Sample sample) {
         if (sample.tid() <= 0 || sample.has(Layout.SAMPLE_WAITING | Layout.SAMPLE_DEVICE)) return;
         Sampled thread = threads.get(sample.tid());
-        if (thread == null) {
-            if (ticks.merge(sample.tid(), 1, Integer::sum) == TICKS_TO_BE_BUSY) attach(sample);
+        if (sample.has(Layout.SAMPLE_BLOCKS_OFTEN)) {
+            if (threads.remove(sample.tid()) != null && thread != null) thread.event.close();
+        } else if (thread == null) {
+            if (sample.has(Layout.SAMPLE_MISSED_TICKS)
+                    || ticks.merge(sample.tid(), 1, Integer::sum) == TICKS_TO_BE_BUSY) attach(sample);
         } else if (sample.has(Layout.SAMPLE_FROM_PERF)) {
             thread.silentReviews = 0;
             hasFired = true;

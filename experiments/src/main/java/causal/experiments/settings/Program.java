@@ -12,6 +12,8 @@ import java.util.stream.IntStream;
  * @param words the program and its arguments, as text
  */
 record Program(List<String> words) {
+    private static final String LAUNCHERS = "(mpirun|mpiexec|orterun|prterun|srun|jsrun|aprun|flux).*";
+
     static Program in(List<String> command, Values values) {
         List<String> words = Text.decode(command);
         if (!values.isGiven(Setting.LAUNCHER)) return new Program(words);
@@ -21,6 +23,9 @@ record Program(List<String> words) {
                 .filter(at -> !words.get(at).startsWith("-") && matches.test(words.get(at)))
                 .boxed()
                 .toList();
+        boolean startsWithProgram =
+                matches.test(words.get(0)) && !new File(words.get(0)).getName().matches(LAUNCHERS);
+        if (candidates.isEmpty() && startsWithProgram) return new Program(words);
         if (candidates.isEmpty()) {
             throw new UserError(
                     "--launcher " + Text.quoted(regex.text()) + " matches no word after " + Text.quoted(words.get(0))

@@ -31,10 +31,6 @@ public final class Libc {
         return Calls.strerror(errno);
     }
 
-    public static int memoryFile(String name) {
-        return Calls.memfd_create(name, 0);
-    }
-
     public static int open(String path, int flags) {
         return Calls.open(path, flags);
     }
@@ -43,17 +39,21 @@ public final class Libc {
         Calls.close(descriptor);
     }
 
-    /** Gives the file this size, makes it its owner's alone, and maps it; null on failure. */
-    public static @Nullable Pointer mapPrivateFile(int descriptor, long bytes) {
-        int readWrite = 3;
-        int shared = 1;
-        if (Calls.fchmod(descriptor, 0600) != 0 || Calls.ftruncate(descriptor, bytes) != 0) return null;
-        long address = Calls.mmap(0, bytes, readWrite, shared, descriptor, 0);
+    /** A new System V segment that only this user can attach. */
+    public static int createSegment(long bytes) {
+        int noReserve = 010000;
+        return Calls.shmget(0, bytes, noReserve | 0600);
+    }
+
+    /** Also removes it: Linux lets others attach it all the same, and frees it when the last has gone. Null on failure. */
+    public static @Nullable Pointer attachAndRemove(int segment) {
+        long address = Calls.shmat(segment, 0, 0);
+        Calls.shmctl(segment, 0, 0);
         return address == -1 ? null : new Pointer(address);
     }
 
-    public static void unmap(Pointer memory, long bytes) {
-        Calls.munmap(Pointer.nativeValue(memory), bytes);
+    public static void detach(Pointer memory) {
+        Calls.shmdt(Pointer.nativeValue(memory));
     }
 
     public static int perfEventOpen(Pointer attributes, int tid) {
@@ -84,19 +84,17 @@ public final class Libc {
 
         static native String strerror(int errno);
 
-        static native int memfd_create(String name, int flags);
-
         static native int open(String path, int flags);
 
         static native int close(int descriptor);
 
-        static native int fchmod(int descriptor, int mode);
+        static native int shmget(int key, long bytes, int flags);
 
-        static native int ftruncate(int descriptor, long bytes);
+        static native long shmat(int segment, long address, int flags);
 
-        static native long mmap(long address, long bytes, int protection, int flags, int descriptor, long offset);
+        static native int shmctl(int segment, int command, long buffer);
 
-        static native int munmap(long address, long bytes);
+        static native int shmdt(long address);
 
         static native long syscall(long number, long a, long b, long c, long d, long e);
 
