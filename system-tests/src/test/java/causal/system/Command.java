@@ -24,12 +24,14 @@ final class Command {
     /** A word that is a collection stands for its elements. */
     Command(Path folder, Object... words) {
         this.folder = folder;
-        builder = new ProcessBuilder(Arrays.stream(words)
-                        .flatMap(word -> word instanceof Collection<?> many ? many.stream() : Stream.of(word))
-                        .map(String::valueOf)
-                        .toList())
-                .directory(folder.toFile());
+        builder = new ProcessBuilder(flatten(Arrays.asList(words)).toList()).directory(folder.toFile());
         builder.environment().keySet().removeIf(name -> name.startsWith("ROCPROFSYS"));
+    }
+
+    private static Stream<String> flatten(Object word) {
+        return word instanceof Collection<?> many
+                ? many.stream().flatMap(Command::flatten)
+                : Stream.of(word.toString());
     }
 
     Command env(String name, Object value) {

@@ -20,6 +20,11 @@ final class Peers {
         return found.orElseThrow();
     }
 
+    /** Only root can become another user. */
+    static void root() {
+        assumeTrue(System.getProperty("user.name").equals("root"), "this test needs root");
+    }
+
     static Path file(String path, String debianPackage) {
         assumeTrue(Files.exists(Path.of(path)), path + " is missing: install " + debianPackage);
         return Path.of(path);

@@ -1,0 +1,100 @@
+#include "check.h"
+
+#include "../shim/account.h"
+#include "../shim/shares.h"
+
+enum { WHOLE = 1 << FRACTION_BITS, LINE = 7, OTHER_LINE = 8, FUNCTION = 9 };
+
+static struct account account_under(uint64_t plan) {
+    struct account account;
+    open_account(&account, plan, 0);
+    return account;
+}
+
+TEST(a_promise_raises_the_clock_smoothly_and_runs_out) {
+    uint64_t plan = start_plan(LINE, 0, 50);
+    promise_rate(plan, 100, 1000, 400, WHOLE / 2);
+    CHECK(virtual_clock_ns(plan, 1200) == 200);
+    CHECK(virtual_clock_ns(plan, 9000) == 300);
+    CHECK(virtual_clock_ns(start_plan(LINE, 0, 50), 1200) == 0);
+}
+
+TEST(a_promise_that_ran_out_is_kept_when_its_slot_is_reused) {
+    uint64_t plan = start_plan(LINE, 0, 50);
+    struct promise first = promise_rate(plan, 0, 0, 400, WHOLE), second = promise_rate(plan, 0, 500, 400, WHOLE);
+    CHECK(first.slot == second.slot && virtual_clock_ns(plan, 500) == 400);
+    withdraw_promise(&first);
+    CHECK(virtual_clock_ns(plan, 900) == 400 && region->slots_in_use != 0);
+}
+
+TEST(the_plan_ends_with_the_heartbeat) {
+    uint64_t plan = start_plan(LINE, 0, 50);
+    CHECK(current_plan(region->deadline_ns - 1) == plan && current_plan(region->deadline_ns + 1) == 0);
+    region->deadline_ns = INT64_MAX;
+    CHECK(current_plan(now_ns()) == 0);
+}
+
+TEST(threads_that_all_run_the_line_owe_only_the_difference) {
+    uint64_t plan = start_plan(LINE, 0, 50);
+    struct account much = account_under(plan), little = account_under(plan), none = account_under(plan);
+    earn(&much, 1000);
+    earn(&little, 600);
+    CHECK(debt_ns(&much, 0) == 0 && debt_ns(&little, 0) == 200 && debt_ns(&none, 0) == 500);
+}
+
+TEST(a_wait_excuses_no_more_than_its_length_and_no_more_than_the_debt) {
+    uint64_t plan = start_plan(LINE, 0, 100);
+    struct account runner = account_under(plan), waiter = account_under(plan);
+    earn(&runner, 1000);
+    excuse(&waiter, 300, 0);
+    CHECK(debt_ns(&waiter, 0) == 700);
+    excuse(&waiter, 5000, 0);
+    earn(&runner, 100);
+    CHECK(debt_ns(&waiter, 0) == 100);
+}
+
+TEST(a_control_slows_only_the_thread_that_runs_the_line) {
+    uint64_t plan = start_plan(LINE, 0, -20);
+    struct account runner = account_under(plan), other = account_under(plan);
+    earn(&runner, 1000);
+    excuse(&runner, 1000, 0);
+    CHECK(debt_ns(&runner, 0) == 200 && debt_ns(&other, 0) == 0 && virtual_clock_ns(plan, 0) == 0);
+}
+
+TEST(settling_lasts_at_least_the_debt_and_clears_it) {
+    for (enum pausing how = SPIN_UNTIL_EVEN; how <= SLEEP_UNTIL_EVEN; how++) {
+        uint64_t plan = start_plan(LINE, 0, 100);
+        region->clock_floor_ns = 2 * MILLISECOND;
+        struct account account = account_under(plan);
+        int64_t start = account.audit.wall_ns, end = settle(&account, start, how);
+        CHECK(end - start >= 2 * MILLISECOND && debt_ns(&account, end) == 0);
+    }
+}
+
+TEST(a_new_plan_forgives_every_debt) {
+    struct account account = account_under(start_plan(LINE, 0, 100));
+    region->clock_floor_ns = SECOND;
+    start_plan(OTHER_LINE, 0, 100);
+    update_account(&account, now_ns());
+    CHECK(debt_ns(&account, now_ns()) == 0);
+}
+
+TEST(shares_are_weighted_by_time_and_known_at_once_for_any_plan) {
+    static struct shares shares;
+    learn_share(&shares, 42, (struct place){FUNCTION, LINE, 3}, 5 * MILLISECOND);
+    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == UNKNOWN_SHARE);
+    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct place){FUNCTION, OTHER_LINE, 4}, MILLISECOND);
+    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE * 5 / 8);
+    CHECK(learned_share(&shares, 42, start_plan(FUNCTION, 0, 50)) == WHOLE);
+    CHECK(learned_share(&shares, 42, start_plan(FUNCTION, 4, 50)) == WHOLE * 3 / 8);
+    CHECK(learned_share(&shares, 44, start_plan(LINE, 0, 50)) == UNKNOWN_SHARE);
+}
+
+TEST(a_busy_site_outlasts_many_rare_ones) {
+    static struct shares shares;
+    for (int i = 0; i < 5000; i++) {
+        learn_share(&shares, 42, (struct place){FUNCTION, LINE, 0}, MILLISECOND);
+        learn_share(&shares, next_random(), (struct place){FUNCTION, OTHER_LINE, 0}, MILLISECOND);
+    }
+    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
+}
