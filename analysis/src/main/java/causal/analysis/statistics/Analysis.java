@@ -73,7 +73,7 @@ public final class Analysis {
     private static List<Map.Entry<String, Seen>> outermostFirst(Map<String, Seen> points, double covered) {
         return points.entrySet().stream()
                 .sorted(Comparator.<Map.Entry<String, Seen>>comparingDouble(
-                                point -> -Math.min(covered, point.getValue().experiments))
+                                point -> -Math.min(covered, (double) point.getValue().experiments))
                         .thenComparingDouble(point -> point.getValue().count)
                         .thenComparing(Map.Entry::getKey))
                 .toList();

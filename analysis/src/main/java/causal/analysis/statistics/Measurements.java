@@ -11,6 +11,7 @@ import java.util.List;
  * @param baselineError the relative error of a baseline that all levels share, or 0
  * @param rankTrend in standard errors, how the rank of an experiment's rate follows its speedup; 0 when not known
  */
+@SuppressWarnings("ArrayRecordComponent") // never compared or hashed
 record Measurements(
         Level baseline,
         List<Level> levels,

@@ -6,6 +6,7 @@ import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,14 +18,13 @@ final class SampledTime {
     static final class Spent {
         long count;
         double nanos;
-        private final double[] byActivity = new double[Stack.Activity.values().length];
+        private final Map<Stack.Activity, Long> byActivity = new EnumMap<>(Stack.Activity.class);
 
         Stack.Activity activity() {
-            int most = 0;
-            for (int i = 1; i < byActivity.length; i++) {
-                if (byActivity[i] > byActivity[most]) most = i;
-            }
-            return Stack.Activity.values()[most];
+            return byActivity.entrySet().stream()
+                    .max(Map.Entry.comparingByValue())
+                    .map(Map.Entry::getKey)
+                    .orElse(Stack.Activity.RUNNING);
         }
     }
 
@@ -98,7 +98,7 @@ final class SampledTime {
     private static void add(Spent sum, Tally.Samples samples) {
         sum.count += samples.count();
         sum.nanos += samples.nanos();
-        sum.byActivity[samples.stack().activity().ordinal()] += samples.nanos();
+        sum.byActivity.merge(samples.stack().activity(), samples.nanos(), Long::sum);
     }
 
     Spent in(Location location) {

@@ -86,7 +86,7 @@ final class Cadence {
         remember(tally);
         nowNanos += tally.wallNanos();
         for (Throughput visits : tally.visits()) {
-            if (visits.visits() > 0) point(visits.point()).visit(visits.visits(), nowNanos, tally.wallNanos());
+            if (visits.visits() > 0) point(visits.point()).visit(visits.visits(), nowNanos, (double) tally.wallNanos());
         }
     }
 

@@ -26,7 +26,7 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
     /** For a program that is slow to settle: most of the added time is lead-in. */
     Timing stretched(int factor) {
         if (factor == 1) return this;
-        return new Timing(point, periodNanos, SETTLING_WINDOWS * factor * lengthNanos, factor * lengthNanos);
+        return new Timing(point, periodNanos, lengthNanos * factor * SETTLING_WINDOWS, factor * lengthNanos);
     }
 
     Timing withLeadIn(long nanos) {

@@ -80,9 +80,9 @@ final class Simulation {
     private Experiment perform(Trial trial) {
         trials.add(trial);
         double planned = now;
-        advance(trial.location(), trial.speedupPercent(), trial.leadInNanos(), planned);
+        advance(trial.location(), trial.speedupPercent(), (double) trial.leadInNanos(), planned);
         long start = (long) now;
-        Counters window = advance(trial.location(), trial.speedupPercent(), trial.lengthNanos(), planned);
+        Counters window = advance(trial.location(), trial.speedupPercent(), (double) trial.lengthNanos(), planned);
         long visits = (long) window.visits;
         var histogram = List.of(new Latency.Bucket((long) (window.busy / visits), visits));
         return new Experiment(
