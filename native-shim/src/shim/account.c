@@ -88,11 +88,13 @@ void update_account(struct account *account, int64_t now) {
 int64_t debt_ns(const struct account *account, int64_t now) {
     if (!account->plan) return 0;
     int64_t debt = virtual_clock_ns(account->plan, now) - account->taken_ns;
-    return plan_speedup_percent(account->plan) ? max_of(0, debt) : 0;
+    return plan_speedup_percent(account->plan) || LOAD(region->job.dilation_percent) ? max_of(0, debt) : 0;
 }
 
 void excuse(struct account *account, int64_t waited_ns, int64_t now) {
-    if (plan_speedup_percent(account->plan) > 0) account->taken_ns += clamp(waited_ns, 0, debt_ns(account, now));
+    /* Under a control the debt is the thread's own, unless the driver moves the clock as well. */
+    if (plan_speedup_percent(account->plan) > 0 || LOAD(region->job.dilation_percent))
+        account->taken_ns += clamp(waited_ns, 0, debt_ns(account, now));
 }
 
 struct absence audit(struct account *account, int64_t call_start_ns) {

@@ -2,8 +2,8 @@
 
 #include "calls.h"
 #include "modules.h"
-#include "openmp.h"
 #include "points.h"
+#include "runtimes.h"
 #include "signals.h"
 #include "symbols.h"
 
@@ -23,7 +23,7 @@ static _Atomic enum state state;
 static long own_pid;
 
 /* Programs such as bash define a getenv of their own, which does not work yet. */
-static const char *variable(const char *name) {
+const char *variable(const char *name) {
     for (char **entry = environ; *entry; entry++) {
         size_t i = 0;
         while (name[i] && name[i] == (*entry)[i]) i++;
@@ -53,16 +53,6 @@ static struct region *map_region(const char *address) {
     if (mapped->token == token && mapped->version == LAYOUT_VERSION) return mapped;
     KERNEL(SYS_shmdt, mapped);
     return NULL;
-}
-
-static int rank_from_launcher(void) {
-    static const char *const NAMES[] = {"PMIX_RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK", "SLURM_PROCID"};
-    for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
-        const char *text = variable(NAMES[i]);
-        uint64_t rank;
-        if (text && parse_number(text, 10, &rank) != text) return (int)(rank & INT32_MAX);
-    }
-    return -1;
 }
 
 /* A process lies in one of a few slots after its number. */
@@ -116,7 +106,6 @@ static bool connect_to_driver(void) {
     region = address && at_fork ? map_region(address) : NULL;
     if (!region) return false;
     find_fast_clock();
-    process_rank = rank_from_launcher();
     register_process();
     list_initial_modules();
     return prepare_threads() && at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0 && take_sample_signal();
@@ -137,7 +126,8 @@ bool is_attached(void) { return LOAD(state) == ATTACHED; }
 bool in_borrowed_memory(void) { return KERNEL(SYS_getpid) != own_pid; }
 
 __attribute__((constructor)) static void on_load(void) {
-    if (attach()) follow_openmp();
+    /* Even without a driver, a rank must answer the ranks that have one. */
+    if (attach() || variable(EVERY_RANK_VARIABLE)) follow_runtimes();
 }
 
 /* The parent may be waiting for this process to end. */

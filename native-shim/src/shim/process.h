@@ -7,8 +7,11 @@
 extern struct region *region;
 /* 0 in a pid namespace other than the driver's. */
 extern int visible_pid;
-/* In an MPI job; otherwise -1. */
+/* Once MPI is initialised; otherwise -1. */
 extern int process_rank;
+
+/* An environment variable, or NULL. */
+const char *variable(const char *name);
 
 /* Attaches on first use, since another library's constructor may call us before ours runs. Does not allocate. */
 bool attach(void);

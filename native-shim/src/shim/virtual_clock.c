@@ -15,8 +15,16 @@ static int64_t promised_ns(const struct rate_slot *slot, int64_t now) {
     return LOAD(slot->from_ns) + (elapsed * clamp(LOAD(slot->rate), 0, 1 << FRACTION_BITS) >> FRACTION_BITS);
 }
 
+static int64_t dilated_ns(uint64_t plan, int64_t now) {
+    int64_t percent = LOAD(region->job.dilation_percent);
+    if (percent <= 0 || percent >= 100 || !plan) return 0;
+    int64_t elapsed = clamp(now - LOAD(region->job.dilated_since_ns), 0, INT64_MAX / 100);
+    int64_t clock = LOAD(region->plan_start_ns) + elapsed * percent / 100;
+    return LOAD(region->plan) == plan ? clock : 0;
+}
+
 int64_t virtual_clock_ns(uint64_t plan, int64_t now) {
-    int64_t clock = 0;
+    int64_t clock = dilated_ns(plan, now);
     for (uint64_t used = LOAD(region->slots_in_use) & ((1U << RATE_SLOTS) - 1); used; used &= used - 1) {
         const struct rate_slot *slot = &region->slots[__builtin_ctzll(used)];
         uint64_t sequence = LOAD(slot->sequence);

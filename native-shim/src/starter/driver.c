@@ -70,6 +70,7 @@ static _Noreturn void execute_java(const char *folder) {
 
 static _Noreturn void become_driver(const char *folder, int input, int orders) {
     setsid();
+    unbind_if_rank();
     raise_limit(RLIMIT_NOFILE);
     raise_limit(RLIMIT_FSIZE);
     if (fcntl(STDERR_FILENO, F_GETFD) < 0) dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);

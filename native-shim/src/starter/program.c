@@ -63,11 +63,24 @@ static bool went_to_group(struct witness witness, int number) {
     return send(witness.socket, &byte, 1, MSG_NOSIGNAL) == 1 && read(witness.socket, &byte, 1) == 1 && byte;
 }
 
-static _Noreturn void become_program(char **command, char **changes, int errors) {
+/* Returns only if it fails. */
+static void execute(char **command, char **changes) {
     for (char **change = changes; *change; change++) (void)(strchr(*change, '=') ? putenv(*change) : unsetenv(*change));
     sigaction(SIGCHLD, &inherited_child_action, NULL);
     sigprocmask(SIG_SETMASK, &inherited_mask, NULL);
     execvp(command[0], command);
+}
+
+void replace_with_program(char **command, char **changes) {
+    execute(command, changes);
+    int error = errno;
+    fprintf(stderr, "rocprof-sys-causal: cannot run %s: %s.\n  Check its name and permissions.\n", command[0],
+            strerror(error));
+    _exit(error == ENOENT ? 127 : 126);
+}
+
+static _Noreturn void become_program(char **command, char **changes, int errors) {
+    execute(command, changes);
     int error = errno;
     _exit(write(errors, &error, sizeof error) > 0 && error == ENOENT ? 127 : 126);
 }

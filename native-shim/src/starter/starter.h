@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+enum { NUMBER_BYTES = 16 };
+
 /* Exits with status 1, after naming errno's cause. */
 _Noreturn void fail(const char *what);
 /* Moves a descriptor of ours out of the program's way. */
@@ -34,3 +36,22 @@ struct outcome {
 void remember_inheritance(char **argv);
 /* `changes` are NAME=VALUE to set and NAME to unset. */
 struct outcome run_program(char **command, char **changes);
+_Noreturn void replace_with_program(char **command, char **changes);
+
+/* Set for the starters that a driver has put between a launcher and its ranks, as Ranks.java knows too. */
+#define INNER_VARIABLE "ROCPROFSYS_CAUSAL_INNER"
+
+enum standing {
+    ALONE,
+    ELECTED, /* by the ranks of one job on this host */
+    INNER    /* the same, where the launcher itself runs under another starter */
+};
+
+/* Returns only if this starter is to have a driver. The others become their programs. */
+enum standing join_siblings(char **argv);
+void unbind_if_rank(void);
+/* Lets the siblings run with these changes, until told to stop. */
+void admit_siblings(char **changes);
+void stop_admitting(void);
+/* If there was no run, they end with this status too. */
+void dismiss_siblings(const char *status);

@@ -2,6 +2,7 @@ package causal.experiments;
 
 import causal.core.UserError;
 import causal.experiments.launching.Console;
+import causal.experiments.launching.Ranks;
 import causal.experiments.launching.Starter;
 import causal.experiments.running.ProfiledRun;
 import causal.experiments.running.SelfCheck;
@@ -22,7 +23,8 @@ public final class Driver {
         Console console = new Console(starter, 0, true);
         int status = 1;
         try {
-            Invocation invocation = Invocation.parse(starter.words(), starter.environment(), starter.pid());
+            Invocation invocation =
+                    Invocation.parse(starter.words(), Ranks.settingsIn(starter.environment()), starter.pid());
             console = new Console(starter, invocation.verbosity(), invocation.monochrome());
             status = perform(invocation, starter, console);
         } catch (UserError e) {
@@ -40,10 +42,12 @@ public final class Driver {
             starter.print(invocation.textToPrint().get());
             return 0;
         }
-        invocation.notes().forEach(console::note);
+        boolean speaks = starter.standing() != Starter.Standing.INNER;
+        if (speaks) invocation.notes().forEach(console::note);
         if (invocation.selfCheck()) return new SelfCheck(starter, console).perform();
 
         List<RunSettings> runs = invocation.runs();
+        Ranks.requireOneRun(starter, runs.size());
         var summaries = new Summaries(console);
         int status = 0;
         try {
@@ -59,7 +63,7 @@ public final class Driver {
                 }
             }
         } finally {
-            summaries.publish();
+            if (speaks) summaries.publish();
         }
         return status;
     }

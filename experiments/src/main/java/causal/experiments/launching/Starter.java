@@ -12,6 +12,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -34,10 +35,19 @@ public final class Starter {
      */
     public record Outcome(int status, int startError, boolean toldToEnd) {}
 
+    /** Whether the starter is one rank's, of a parallel job. Its siblings on this host then share this driver. */
+    public enum Standing {
+        ALONE,
+        ELECTED,
+        /** Elected, under a launcher that runs under another starter, which speaks to the user. */
+        INNER
+    }
+
     private final InputStream in;
     private final OutputStream out;
     private final long pid;
     private final boolean onTerminal;
+    private final Standing standing;
     private final List<String> words;
     private final Map<String, String> environment = new HashMap<>();
     private @Nullable CompletableFuture<Outcome> running;
@@ -49,6 +59,7 @@ public final class Starter {
         List<String> greeting = receive();
         pid = Long.parseLong(greeting.get(0));
         onTerminal = greeting.get(1).equals("terminal");
+        standing = Standing.valueOf(greeting.get(2).toUpperCase(Locale.ROOT));
         words = receive();
         for (String variable : receive()) {
             int equals = variable.indexOf('=');
@@ -70,6 +81,10 @@ public final class Starter {
 
     public long pid() {
         return pid;
+    }
+
+    public Standing standing() {
+        return standing;
     }
 
     boolean isOnTerminal() {

@@ -15,6 +15,10 @@ public final class VirtualClock {
     private final long[] oddSequences = new long[Layout.RATE_SLOTS];
     private long plan;
     private long serial;
+    private int nextDilationPercent;
+    private int dilationPercent;
+    private long startedNanos;
+    private long startedPauseNanos;
     private long deadlineNanos = System.nanoTime() + HEARTBEAT_NANOS;
 
     public VirtualClock(Region region) {
@@ -30,9 +34,19 @@ public final class VirtualClock {
         return inTime;
     }
 
+    /** From the next plan on, the clock rises by this part of the time, whatever runs. Below 100; 0 for none. */
+    public void dilate(int percent) {
+        nextDilationPercent = percent;
+    }
+
     /** Starts a plan with nothing owed. A caller of 0 means any. */
     public void start(int location, int caller, int speedupPercent) {
         stop();
+        dilationPercent = nextDilationPercent;
+        startedNanos = System.nanoTime();
+        startedPauseNanos = region.getLong(Layout.REGION_PLAN_START_NS_AT);
+        region.putLong(Layout.REGION_JOB_AT + Layout.JOB_DILATED_SINCE_NS_AT, startedNanos);
+        region.putLong(Layout.REGION_JOB_AT + Layout.JOB_DILATION_PERCENT_AT, dilationPercent);
         plan = location
                 | (long) caller << Layout.LOCATION_BITS
                 | (speedupPercent & 0xffL) << Layout.SPEEDUP_SHIFT
@@ -52,7 +66,7 @@ public final class VirtualClock {
 
     /** The same sum as the shim's virtual_clock_ns. */
     public long pauseNanos(long now) {
-        long clock = 0;
+        long clock = plan == 0 ? 0 : startedPauseNanos + Math.max(0, now - startedNanos) * dilationPercent / 100;
         for (int slot = 0; plan != 0 && slot < Layout.RATE_SLOTS; slot++) {
             int at = slotAt(slot);
             long sequence = region.getLong(at + Layout.RATE_SLOT_SEQUENCE_AT);

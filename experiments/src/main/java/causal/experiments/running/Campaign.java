@@ -30,6 +30,8 @@ final class Campaign {
 
     private final RunSettings settings;
     private final Observer observer;
+    private final Job job;
+    private final OwnPoints ownPoints;
     private final Recorder recorder;
     private final Console console;
     private final BooleanSupplier isStopped;
@@ -50,12 +52,15 @@ final class Campaign {
     Campaign(
             RunSettings settings,
             Observer observer,
+            Job job,
             Recorder recorder,
             Console console,
             BooleanSupplier isStopped,
             Supplier<Profile> begin) {
         this.settings = settings;
         this.observer = observer;
+        this.job = job;
+        ownPoints = new OwnPoints(observer.points);
         this.recorder = recorder;
         this.console = console;
         this.isStopped = isStopped;
@@ -80,15 +85,22 @@ final class Campaign {
     void step(BooleanSupplier isOver) {
         long now = System.nanoTime();
         observer.clock.beat(now);
+        if (job.followLeader()) return;
         if (scheduler == null && (settings.endToEnd() ? observer.collector.samplesInScope() : observer.visits()) > 0) {
             startScheduling(now);
         }
         boolean expired =
                 settings.durationSeconds() > 0 && now - firstExperimentNanos > settings.durationSeconds() * 1e9;
-        if (scheduler != null && now >= firstExperimentNanos && !expired && !settings.endToEnd()) {
+        if (scheduler != null
+                && now >= firstExperimentNanos
+                && !expired
+                && !settings.endToEnd()
+                && job.allowsExperiments(now)) {
             Optional<Trial> trial = scheduler.next();
             if (trial.isPresent() && experiment(scheduler, trial.get(), isOver)) return;
         }
+        job.rest();
+        if (settings.endToEnd() && job.spoilsWholeRun(now)) wholeRun = null;
         if (scheduler != null && now >= firstExperimentNanos && settings.endToEnd()) steerWholeRun(scheduler, expired);
         if (!isOver.getAsBoolean()) {
             LockSupport.parkNanos(
@@ -124,11 +136,15 @@ final class Campaign {
     private boolean experiment(Scheduler scheduler, Trial trial, BooleanSupplier isOver) {
         if (wasStopped && isStopped.getAsBoolean()) return false;
         announce(trial);
-        Optional<Experiment> result = new Experimenter(observer, isOver, isStopped, this::chores).perform(trial);
+        boolean hadOwnPoints = ownPoints.areVisited();
+        // A window that is cut to an automatic point may be long, and the user's own come first.
+        BooleanSupplier isSpoilt = () -> isOver.getAsBoolean() || ownPoints.areVisited() != hadOwnPoints;
+        Optional<Experiment> result =
+                job.perform(trial, new Experimenter(observer, isSpoilt, isStopped, this::chores), isSpoilt);
         wasStopped = result.isEmpty();
         result.ifPresent(experiment -> {
             recorder.add(experiment);
-            scheduler.record(experiment);
+            scheduler.record(ownPoints.in(experiment));
             finished++;
         });
         return result.isPresent();
@@ -177,10 +193,14 @@ final class Campaign {
     }
 
     private void chores() {
-        Tally tally = observer.tally(!settings.endToEnd());
+        job.readLetters();
+        boolean hadOwnPoints = ownPoints.areVisited();
+        Tally tally = ownPoints.in(observer.tally(!settings.endToEnd()));
         if (scheduler != null) scheduler.observe(tally);
         else beforeScheduling.add(tally);
         long now = System.nanoTime();
+        if (ownPoints.areVisited() != hadOwnPoints) firstExperimentNanos = now + (long) (settings.waitSeconds() * 1e9);
+        job.recordRanks(now);
         if (now - statusNanos >= STATUS_NANOS && console.wantsStatus()) showStatus(now);
     }
 

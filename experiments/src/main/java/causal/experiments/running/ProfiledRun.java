@@ -54,6 +54,7 @@ public final class ProfiledRun implements AutoCloseable {
     private final Executable executable;
     private final Recorder recorder;
     private final Observer observer;
+    private final Job job;
     private final Campaign campaign;
     private final Diagnosis diagnosis;
     private String build = "";
@@ -80,7 +81,8 @@ public final class ProfiledRun implements AutoCloseable {
         var random = new SplittableRandom();
         Region region = Region.create(random.nextLong());
         observer = new Observer(region, scope, settings, usesPerf ? new PerfSamplers(region, random) : null, recorder);
-        campaign = new Campaign(settings, observer, recorder, console, this::isStopped, this::beginRecord);
+        job = new Job(settings, starter, observer, recorder);
+        campaign = new Campaign(settings, observer, job, recorder, console, this::isStopped, this::beginRecord);
         diagnosis = new Diagnosis(settings, observer, recorder, executable);
     }
 
@@ -88,14 +90,17 @@ public final class ProfiledRun implements AutoCloseable {
     public Result perform() {
         var preload = new Preload(starter.environment(), settings);
         if (settings.enabled() && !executable.objectsToPreload()) preload.addShim(observer.region.address());
+        job.open(preload);
         campaign.open();
-        CompletableFuture<Starter.Outcome> program = starter.run(settings.command(), preload.changes());
+        CompletableFuture<Starter.Outcome> program = starter.run(job.command(), preload.changes());
         while (settings.enabled() && !program.isDone()) {
             campaign.step(program::isDone);
+            if (job.isRecordedElsewhere()) continue;
             diagnosis.warnEarly();
             if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) beginRecord();
         }
         Starter.Outcome outcome = program.join();
+        while (settings.enabled() && job.awaitsSiblings(outcome)) campaign.step(() -> !job.awaitsSiblings(outcome));
         boolean killed = outcome.status() > 128;
         campaign.close(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
@@ -114,7 +119,7 @@ public final class ProfiledRun implements AutoCloseable {
 
     /** If the program has left processes running, lets the launcher return and profiles them until they end. */
     public void followDaemons(int status) {
-        if (daemonsEnded || !settings.enabled() || settings.endToEnd()) return;
+        if (daemonsEnded || job.isRecordedElsewhere() || !settings.enabled() || settings.endToEnd()) return;
         summaries.publish();
         console.note("the program has left processes running. They are profiled until they end, or until process "
                 + ProcessHandle.current().pid() + " is ended.");
@@ -162,14 +167,21 @@ public final class ProfiledRun implements AutoCloseable {
                         .filter(run -> run.info().endToEnd() == settings.endToEnd())
                         .toList(),
                 all.locations(),
-                all.notes());
+                all.notes(),
+                all.automaticPoints(),
+                all.ranks());
     }
 
     /** Returns whether the scope flags matched no code. */
     private boolean conclude() {
+        if (job.isRecordedElsewhere()) {
+            if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, id, true, false);
+            return false;
+        }
         if (!recorder.hasBegun()) beginRecord();
+        boolean isExplained = job.conclude(campaign.experiments());
         boolean badScope = diagnosis.conclude(
-                campaign.experiments(),
+                isExplained ? 1 : campaign.experiments(),
                 daemonsEnded,
                 !canonical(settings.scope()).isEmpty());
         recorder.flush();

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +36,8 @@ final class Recorder implements AutoCloseable {
     private final Set<String> notes = new HashSet<>();
     private long talliedNanos;
     private boolean begun;
+    private boolean muted;
+    private UnaryOperator<Tally> retiming = UnaryOperator.identity();
     private @Nullable JournalWriter journal;
 
     Recorder(Path file, Console console) {
@@ -44,6 +47,18 @@ final class Recorder implements AutoCloseable {
 
     boolean hasBegun() {
         return begun;
+    }
+
+    /** Writes no more: another host's driver keeps the job's record. */
+    void mute() {
+        begun = true;
+        muted = true;
+        heldBack.clear();
+    }
+
+    /** Passes every later tally through this. */
+    void retime(UnaryOperator<Tally> retiming) {
+        this.retiming = retiming;
     }
 
     void begin(RunInfo info) {
@@ -70,7 +85,7 @@ final class Recorder implements AutoCloseable {
     }
 
     void add(Tally tally) {
-        tallies.add(tally);
+        tallies.add(retiming.apply(tally));
         talliedNanos += tally.wallNanos();
         if (talliedNanos >= TALLY_NANOS) flush();
     }
@@ -91,7 +106,7 @@ final class Recorder implements AutoCloseable {
     void write(Entry entry) {
         try {
             if (!begun) heldBack.add(entry);
-            else if (journal != null) entry.writeTo(journal);
+            else if (journal != null && !muted) entry.writeTo(journal);
         } catch (IOException e) {
             complain(e);
         }
@@ -106,6 +121,7 @@ final class Recorder implements AutoCloseable {
     @Override
     public void close() {
         flush();
+        muted = false;
         if (begun) write(JournalWriter::close);
     }
 }

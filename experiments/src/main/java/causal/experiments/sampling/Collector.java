@@ -9,8 +9,10 @@ import causal.experiments.region.SampleRing;
 import causal.experiments.region.SampleRing.Sample;
 import causal.shim.Layout;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +29,11 @@ public final class Collector {
     private final Stacks stacks;
     private final @Nullable PerfSamplers perf;
     private final IdentityHashMap<Stack, long[]> countAndNanos = new IdentityHashMap<>();
+    private final RankSets ranks = new RankSets();
+    private final DeviceFrames deviceFrames = new DeviceFrames();
+    private final RegionNames regionNames;
+    private final Consumer<LocationInfo> newLocations;
+    private final List<LocationInfo> described = new ArrayList<>();
     private long samples;
     private long samplesInScope;
     private long failedUnwinds;
@@ -46,19 +53,46 @@ public final class Collector {
         this.code = code;
         this.perf = perf;
         ring = new SampleRing(region);
-        stacks = new Stacks(code, mode, newLocations);
+        this.newLocations = newLocations;
+        stacks = new Stacks(code, mode, this::describe);
+        regionNames = new RegionNames(region, code);
     }
 
     /** The samples since the last call. */
     public List<Tally.Samples> collect(long now) {
         rateSamples += ring.drain(this::add);
+        regionNames.answer();
         code.publish();
         if (perf != null) perf.review(now);
         if (now - rateStartNanos > RATE_SPAN_NANOS) thinOut(now);
         var collected = new ArrayList<Tally.Samples>(countAndNanos.size());
-        countAndNanos.forEach((stack, sums) -> collected.add(new Tally.Samples(stack, sums[0], sums[1])));
+        countAndNanos.forEach(
+                (stack, sums) -> collected.add(new Tally.Samples(deviceFrames.mark(stack), sums[0], sums[1])));
         countAndNanos.clear();
         return collected;
+    }
+
+    /** Takes another host's samples into the next collection. */
+    public void addRemote(Tally.Samples remote) {
+        long[] sums = countAndNanos.computeIfAbsent(remote.stack(), first -> new long[2]);
+        sums[0] += remote.count();
+        sums[1] += remote.nanos();
+        samples += remote.count();
+        if (remote.stack().location() != null) samplesInScope += remote.count();
+    }
+
+    /** Every location so far, oldest first. The list grows. */
+    public List<LocationInfo> locations() {
+        return Collections.unmodifiableList(described);
+    }
+
+    public RankSets ranks() {
+        return ranks;
+    }
+
+    /** A device runtime's function in which the program waited without the shim's knowing. */
+    public Optional<String> unfollowedDeviceWait() {
+        return deviceFrames.unfollowed();
     }
 
     public long samples() {
@@ -78,6 +112,11 @@ public final class Collector {
         return missedTicks;
     }
 
+    private void describe(LocationInfo info) {
+        described.add(info);
+        newLocations.accept(info);
+    }
+
     private void add(Sample sample) {
         if (perf != null) perf.notice(sample);
         if (sample.has(Layout.SAMPLE_MISSED_TICKS)) {
@@ -89,6 +128,7 @@ public final class Collector {
         sums[0]++;
         sums[1] += sample.weightNanos();
         samples++;
+        ranks.add(stack, sample.rank());
         if (stack.location() != null) samplesInScope++;
         else if (sample.has(Layout.SAMPLE_BROKEN)) failedUnwinds++;
     }
