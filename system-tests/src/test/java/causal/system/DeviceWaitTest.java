@@ -1,0 +1,66 @@
+package causal.system;
+
+import static causal.system.ParallelWork.PROGRAMS;
+import static causal.system.ParallelWork.WITH_OWN_POINT;
+import static causal.system.ParallelWork.WORKLOADS;
+import static causal.system.ParallelWork.line;
+import static causal.system.Product.LAUNCHER;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import causal.core.Location;
+import causal.core.Stack;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DeviceWaitTest {
+    private static final Path SOURCE = WORKLOADS.resolve("gpu.c");
+    private static final Path STAND_IN = WORKLOADS.resolve("stand_in.c");
+    private static final Location SPINNING = line(SOURCE, "target: spinning-wait");
+
+    private ParallelWork work;
+
+    @BeforeEach
+    void prepare(@TempDir Path folder) {
+        work = new ParallelWork(folder);
+    }
+
+    private Command.Result profileSpinningWait(Path runtime) {
+        Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, SOURCE, runtime);
+        return work.command(LAUNCHER, "-S", "gpu.c", "--", app, "spinning-wait", 2000, "run", 0.1)
+                .succeed();
+    }
+
+    @Test
+    void aLineThatSpinsInTheRuntimeWaitsForADevice() {
+        Command.Result result = profileSpinningWait(work.build("gcc", "libstand-in.so", "-shared", "-fPIC", STAND_IN));
+
+        assertThat(work.shareOf(SPINNING, Stack.Activity.DEVICE)).isGreaterThan(0.9);
+        assertThat(work.shareOf(SPINNING, Stack.Activity.RUNNING)).isLessThan(0.1);
+        assertThat(result.err()).doesNotContain("could not be wrapped");
+    }
+
+    @Test
+    void aStaticRuntimeIsKnownByItsFramesAndTheUserIsWarned() {
+        Command.Result result = profileSpinningWait(STAND_IN);
+
+        assertThat(work.shareOf(SPINNING, Stack.Activity.DEVICE)).isGreaterThan(0.9);
+        assertThat(result.err()).contains("hipDeviceSynchronize could not be wrapped");
+    }
+
+    @Test
+    void theWaitsOfARealOpenClRuntimeAreFound() {
+        Peers.file("/etc/OpenCL/vendors/pocl.icd", "pocl-opencl-icd");
+        Peers.file("/usr/include/CL/cl.h", "ocl-icd-opencl-dev");
+        Path source = PROGRAMS.resolve("opencl.c");
+        work.command(LAUNCHER, "--", work.build("gcc", "app", source, "-lOpenCL"))
+                .env("POCL_CACHE_DIR", work.folder().resolve("cache"))
+                .succeed();
+
+        assertThat(work.shareOf(line(source, "wait: finish"), Stack.Activity.DEVICE))
+                .isPositive();
+        assertThat(work.shareOf(line(source, "wait: read"), Stack.Activity.DEVICE))
+                .isPositive();
+    }
+}
