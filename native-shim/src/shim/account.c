@@ -7,6 +7,7 @@
 #define WORTH_AN_AUDIT_NS (20 * MICROSECOND)
 /* The kernel's default timer slack is 50 µs, and waking takes some more. */
 #define SLEEP_LATENESS_NS (100 * MICROSECOND)
+#define PREEMPTED_NS (200 * MICROSECOND)
 #define REPORT_EVERY_NS (250 * MICROSECOND)
 
 static _Atomic int64_t spun_by_process_ns, shown_by_process_ns;
@@ -21,10 +22,24 @@ static struct processor *this_processor(void) {
     return &region->processors[number % MAX_PROCESSORS];
 }
 
+/* A race between two threads on one processor can only lose the newer value for a moment. */
+static void leave_to_processor(struct account *account) {
+    struct processor *processor = account->audit.processor;
+    account->audit.left_ns = account->taken_ns;
+    if (LOAD(processor->taken_ns) < account->taken_ns) STORE(processor->taken_ns, account->taken_ns);
+}
+
+/* The threads that ran meanwhile have done the pausing. What this one earned before it was preempted comes on top. */
+static void inherit_from_processor(struct account *account, const struct processor *processor, int64_t away_ns) {
+    if (plan_speedup_percent(account->plan) <= 0 || LOAD(region->plan) != account->plan) return;
+    account->taken_ns += clamp(LOAD(processor->taken_ns) - account->audit.left_ns, 0, away_ns);
+    raise_virtual_clock(account->taken_ns);
+}
+
 static void restart_audit(struct account *account, int64_t now, int64_t cpu_ns) {
     account->audit.wall_ns = now;
     account->audit.cpu_ns = cpu_ns;
-    STORE(account->audit.processor->taken_ns, account->taken_ns);
+    leave_to_processor(account);
     account->audit.assumed_ns = account->audit.credited_ns = 0;
 }
 
@@ -79,7 +94,7 @@ void update_account(struct account *account, int64_t now) {
     if (plan != account->plan) {
         withdraw_promise(&account->running.promise);
         account->plan = plan;
-        account->taken_ns = LOAD(region->plan_start_ns);
+        account->taken_ns = account->audit.left_ns = LOAD(region->plan_start_ns);
         account->running.share = account->audit.assumed_ns = account->audit.credited_ns = account->selected_ns = 0;
     }
     if (account->running.share) stop_earning(account, now);
@@ -109,15 +124,17 @@ struct absence audit(struct account *account, int64_t call_start_ns) {
 
     struct processor *processor = away < WORTH_AN_AUDIT_NS ? account->audit.processor : this_processor();
     int64_t assumed = account->audit.assumed_ns;
-    int64_t others_ns = LOAD(processor->taken_ns);
     earn(account, assumed - scaled(assumed, hidden, outside_call) - account->audit.credited_ns);
     if (hidden) {
         int64_t switches = voluntary_switches();
         absence.hidden_blocks = max_of(0, switches - account->audit.switches - account->audit.known_blocks);
         account->audit.switches = switches;
         account->audit.known_blocks = 0;
-        /* An unknown wait is taken to be on a peer. Otherwise the threads that ran meanwhile have done the pausing. */
-        excuse(account, absence.hidden_blocks ? hidden : min_of(hidden, others_ns - account->taken_ns), now);
+        /* An unknown wait is taken to be on a peer. */
+        if (absence.hidden_blocks)
+            excuse(account, hidden, now);
+        else
+            inherit_from_processor(account, processor, hidden);
     }
     account->audit.processor = processor;
     restart_audit(account, now, cpu_ns);
@@ -146,8 +163,13 @@ static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, 
             for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until;) now = now_ns();
         }
         if (current_plan(now) != account->plan) break;
-        /* A spin that took longer was preempted, as the program would have been. */
-        count_pause(account, nap ? now - before : min_of(now - before, debt_ns(account, now)), now);
+        /* A spin that took far longer was preempted, which the next audit deals with. */
+        if (!nap && now - before > PREEMPTED_NS) {
+            now = audit(account, NO_CALL).now;
+            continue;
+        }
+        count_pause(account, now - before, now);
+        if (!nap) leave_to_processor(account);
     }
     return now;
 }
@@ -160,11 +182,10 @@ int64_t settle(struct account *account, int64_t now, enum pausing how) {
         now = audit(account, NO_CALL).now;
         debt = debt_ns(account, now);
     }
-    int64_t end = pause_thread(account, now, debt, how), spun = end - now;
+    int64_t cpu_before = account->audit.cpu_ns, end = pause_thread(account, now, debt, how), spun = end - now;
     if (audited || spun > WORTH_AN_AUDIT_NS) {
-        int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-        spun = clamp(cpu_ns - account->audit.cpu_ns, 0, spun);
-        restart_audit(account, end, cpu_ns);
+        end = audit(account, how == SLEEP_UNTIL_EVEN ? now : NO_CALL).now;
+        spun = clamp(account->audit.cpu_ns - cpu_before, 0, spun);
     }
     account->spun_ns += spun;
     ADD(spun_by_process_ns, spun);
@@ -173,7 +194,7 @@ int64_t settle(struct account *account, int64_t now, enum pausing how) {
 }
 
 void report_account(struct account *account) {
-    STORE(account->audit.processor->taken_ns, account->taken_ns);
+    leave_to_processor(account);
     report_counts(account);
 }
 

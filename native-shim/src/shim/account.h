@@ -20,6 +20,7 @@ struct account {
     /* The last look at the thread's processor time, and what has been assumed since. */
     struct {
         struct processor *processor;
+        int64_t left_ns; /* the pause that it last told that processor of */
         int64_t wall_ns, cpu_ns, switches;
         int64_t assumed_ns, credited_ns, known_blocks;
     } audit;
