@@ -15,9 +15,7 @@ struct tables {
     const uint32_t *gnu_hash, *hash;
 };
 
-const struct r_debug *loader_state(void) {
-    static const struct r_debug *_Atomic known;
-    if (known) return known;
+static const struct r_debug *find_loader_state(void) {
     const ElfW(Phdr) *headers = (const ElfW(Phdr) *)getauxval(AT_PHDR);
     const ElfW(Dyn) *entry = NULL;
     uintptr_t bias = 0;
@@ -27,8 +25,14 @@ const struct r_debug *loader_state(void) {
     }
     /* The loader's own variable may have been copied into the executable, where it goes stale. */
     for (; entry && entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr) return known = (const struct r_debug *)entry->d_un.d_ptr;
-    return known = &_r_debug;
+        if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr) return (const struct r_debug *)entry->d_un.d_ptr;
+    return &_r_debug;
+}
+
+const struct r_debug *loader_state(void) {
+    static const struct r_debug *_Atomic known;
+    if (!atomic_load(&known)) atomic_store(&known, find_loader_state());
+    return atomic_load(&known);
 }
 
 uintptr_t dynamic_value(const struct link_map *library, int64_t tag) {

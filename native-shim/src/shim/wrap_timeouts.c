@@ -127,7 +127,7 @@ struct selection {
 };
 
 static void copy_sets(struct selection *selection, bool back) {
-    for (size_t i = 0; i < COUNT_OF(selection->sets); i++) {
+    for (size_t i = 0; i < COUNT_OF(selection->copies); i++) {
         fd_mask *set = (fd_mask *)selection->sets[i], *copy = selection->copies[i];
         for (int word = 0; set && word * NFDBITS < selection->count; word++)
             *(back ? set + word : copy + word) = (back ? copy : set)[word];

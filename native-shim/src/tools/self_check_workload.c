@@ -14,18 +14,16 @@
 
 /* glibc 2.34 moved these into libc under a new version; the old one loads everywhere. */
 #if defined(__x86_64__)
-#define OLDEST(name) __asm__(".symver " #name ", " #name "@GLIBC_2.2.5");
+#define OLDEST(name) __asm__(".symver " #name ", " #name "@GLIBC_2.2.5")
 #else
-#define OLDEST(name) __asm__(".symver " #name ", " #name "@GLIBC_2.17");
+#define OLDEST(name) __asm__(".symver " #name ", " #name "@GLIBC_2.17")
 #endif
-OLDEST(dlsym)
-OLDEST(pthread_create)
-OLDEST(pthread_barrier_init) OLDEST(pthread_barrier_wait)
+OLDEST(dlsym);
+OLDEST(pthread_create);
+OLDEST(pthread_barrier_init);
+OLDEST(pthread_barrier_wait);
 
-    enum {
-        STEPS_PER_UNIT = 15000,
-        SLICE_NS = 100000000
-    };
+enum { STEPS_PER_UNIT = 15000, SLICE_NS = 100000000 };
 
 static pthread_barrier_t gate;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

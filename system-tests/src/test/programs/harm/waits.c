@@ -28,8 +28,8 @@ CASE(waits_in_every_way) {
         EXPECT(epoll_wait(epoll, &event, 1, -1) == 1);                              // selects a device
         EXPECT(poll(&(struct pollfd){.fd = ends[2], .events = POLLIN}, 1, 2) == 0); // times out
         int64_t due = nanos_on(CLOCK_REALTIME) + 2000000;
-        pthread_cond_timedwait(&never, &lock,
-                               &(struct timespec){due / 1000000000, due % 1000000000}); // misses a deadline
+        struct timespec deadline = {due / 1000000000, due % 1000000000};
+        pthread_cond_timedwait(&never, &lock, &deadline); // misses a deadline
         EXPECT(write(ends[1], &word, 1) == 1);
         EXPECT(read(ends[2], &word, 1) == 1); // waits for a peer
     }

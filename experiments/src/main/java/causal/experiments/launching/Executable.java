@@ -68,7 +68,9 @@ public enum Executable {
         for (int i = 0; i < head.getShort(56); i++) {
             int at = (int) head.getLong(32) + i * head.getShort(54);
             if (head.getInt(at) != PT_INTERP) continue;
-            return Optional.of(ISO_8859_1.decode(head.slice((int) head.getLong(at + 8), (int) head.getLong(at + 32))).toString());
+            return Optional.of(ISO_8859_1
+                    .decode(head.slice((int) head.getLong(at + 8), (int) head.getLong(at + 32)))
+                    .toString());
         }
         return Optional.empty();
     }

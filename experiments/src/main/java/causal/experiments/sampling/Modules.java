@@ -79,6 +79,7 @@ public final class Modules implements AutoCloseable {
         Scope own = new Scope(NO_FLAGS, Location.Kind.LINE);
         SortedSet<String> builds = new TreeSet<>();
         for (ModuleTable.Entry entry : entries.values()) {
+            if (entry.path().matches("(/usr)?/(s?bin|libexec)/.*")) continue;
             open(entry, own, false).ifPresent(module -> {
                 try (module) {
                     if (module.inScope() && !module.buildId().isEmpty()) builds.add(module.buildId());
