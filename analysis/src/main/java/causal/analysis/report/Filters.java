@@ -7,6 +7,7 @@ import causal.analysis.statistics.Finding;
 import causal.analysis.statistics.Metric;
 import causal.core.Experiment;
 import causal.core.Profile;
+import causal.core.RegexSize;
 import causal.core.Run;
 import causal.core.UserError;
 import com.google.re2j.Pattern;
@@ -20,9 +21,6 @@ import picocli.CommandLine.Option;
 
 /** The options that narrow a report. */
 final class Filters {
-    private static final int LONGEST_REGEX = 2000;
-    private static final double LARGEST_UNROLLED = 1e6;
-    private static final java.util.regex.Pattern COUNT = java.util.regex.Pattern.compile("([0-9]{1,4}),?}");
     private static final int POINTS_OFFERED = 12;
 
     @Option(
@@ -83,16 +81,7 @@ final class Filters {
 
     static Pattern regex(String text, String option) {
         String remedy = "Write it in RE2's syntax, with a backslash before each of ()[]{}*+?.| that stands for itself.";
-        // RE2/J unrolls counted repeats, so nested ones multiply.
-        double unrolled = COUNT.matcher(text)
-                .results()
-                .mapToDouble(count -> 1 + Double.parseDouble(count.group(1)))
-                .reduce(text.length(), (size, count) -> size * count);
-        if (text.length() > LONGEST_REGEX || unrolled > LARGEST_UNROLLED) {
-            throw new UserError(
-                    "the regular expression of " + option + " is too large.",
-                    "Keep it under " + LONGEST_REGEX + " characters, with few counted repeats.");
-        }
+        RegexSize.check(text, option);
         try {
             return Pattern.compile(text);
         } catch (PatternSyntaxException e) {

@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Answers, from a profile, what speeding up each location would gain. */
 public final class Analysis {
@@ -26,8 +27,15 @@ public final class Analysis {
 
     private Analysis() {}
 
-    /** The metrics that have data, the default one first. */
+    /** The metrics that have data, the default one first. Automatic points come after the user's own. */
     public static List<Metric> metrics(Profile profile) {
+        Predicate<String> isAutomatic = profile.automaticPoints()::contains;
+        List<Metric> metrics = metrics(profile, isAutomatic.negate());
+        if (!profile.automaticPoints().isEmpty()) metrics.addAll(metrics(profile, isAutomatic));
+        return List.copyOf(metrics);
+    }
+
+    private static List<Metric> metrics(Profile profile, Predicate<String> isWanted) {
         Map<String, Seen> throughputs = new HashMap<>();
         Map<String, Seen> latencies = new HashMap<>();
         Set<String> withHistogram = new HashSet<>();
@@ -40,6 +48,8 @@ public final class Analysis {
                 }
             }
         }
+        throughputs.keySet().removeIf(isWanted.negate());
+        latencies.keySet().removeIf(isWanted.negate());
         long most = 0;
         for (Seen seen : throughputs.values()) most = Math.max(most, seen.experiments);
         for (Seen seen : latencies.values()) most = Math.max(most, seen.experiments);
@@ -59,7 +69,7 @@ public final class Analysis {
             }
         }
         good.addAll(patchy);
-        return List.copyOf(good);
+        return good;
     }
 
     private static void see(Map<String, Seen> points, String point, long count) {

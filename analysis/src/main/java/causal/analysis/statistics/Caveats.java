@@ -5,7 +5,6 @@ import causal.core.Health;
 import causal.core.Run;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.ToLongFunction;
 
 /** Says where the model or the machine could not be trusted during one location's experiments. */
 final class Caveats {
@@ -42,34 +41,36 @@ final class Caveats {
     }
 
     List<String> of(Evidence.Dossier dossier) {
-        List<Experiment> tried =
-                dossier.experiments.stream().filter(e -> e.speedupPercent() > 0).toList();
+        var tried = new Totals();
+        for (Experiment experiment : dossier.experiments) {
+            if (experiment.speedupPercent() > 0) tried.add(experiment);
+        }
         List<String> caveats = new ArrayList<>();
-        double samples = health(tried, Health::samples);
-        double lost = health(tried, Health::lostSamples);
-        double wall = sum(tried, Experiment::wallNanos);
+        double samples = tried.samples;
+        double lost = tried.lostSamples;
+        double wall = tried.wallNanos;
         above(caveats, lost / (lost + samples), LOST_SHARE, "%d %% of the samples were lost.");
         above(
                 caveats,
-                health(tried, Health::failedUnwinds) / samples,
+                tried.failedUnwinds / samples,
                 UNWIND_SHARE,
                 "%d %% of the stacks could not be unwound, so some of its time may be missed.");
         above(
                 caveats,
-                health(tried, Health::overshootNanos) / Math.max(health(tried, Health::pausedNanos), wall / 10),
+                tried.overshootNanos / Math.max(tried.pausedNanos, wall / 10),
                 OVERSHOOT_SHARE,
                 "Pauses lasted %d %% too long, which understates a gain.");
         above(
                 caveats,
-                health(tried, Health::stolenNanos) / (wall * processors),
+                tried.stolenNanos / (wall * processors),
                 STOLEN_SHARE,
                 "The hypervisor took %d %% of the processors' time.");
         above(
                 caveats,
-                health(tried, Health::otherLoadNanos) / (wall * processors),
+                tried.otherLoadNanos / (wall * processors),
                 OTHER_LOAD_SHARE,
                 "Other programs used %d %% of the processors' time.");
-        if (health(tried, Health::outsideWaitNanos) > OUTSIDE_WAIT_SHARE * wall) {
+        if (tried.outsideWaitNanos > OUTSIDE_WAIT_SHARE * wall) {
             caveats.add("The program waits for input from outside its process tree, which no pause can slow.");
         }
         if (samples > 0) brevity(caveats, tried, dossier.selectedSamples(samplingPeriodNanos));
@@ -79,13 +80,11 @@ final class Caveats {
         return caveats;
     }
 
-    private void brevity(List<String> caveats, List<Experiment> tried, double selected) {
+    private void brevity(List<String> caveats, Totals tried, double selected) {
         if (selected < FEW_SAMPLES) {
             caveats.add("It is too brief for its sampling: its experiments caught %d sample%s."
                     .formatted((long) selected, selected == 1 ? "" : "s"));
-        } else if (gauge.isPercentile()
-                && sum(tried, Experiment::selectedNanos)
-                        < BRIEF_PERIODS * samplingPeriodNanos * sum(tried, gauge::count)) {
+        } else if (gauge.isPercentile() && tried.selectedNanos < BRIEF_PERIODS * samplingPeriodNanos * tried.count) {
             caveats.add("It is too brief for its sampling: few requests catch a sample, so trust the mean instead.");
         }
     }
@@ -94,13 +93,33 @@ final class Caveats {
         if (Double.isFinite(share) && share > limit) caveats.add(sentence.formatted(Math.round(100 * share)));
     }
 
-    private static double health(List<Experiment> experiments, ToLongFunction<Health> field) {
-        return sum(experiments, experiment -> field.applyAsLong(experiment.health()));
-    }
+    /** Summed in one pass: a large profile does not fit in the cache. */
+    private final class Totals {
+        double wallNanos;
+        double selectedNanos;
+        double count;
+        double samples;
+        double lostSamples;
+        double failedUnwinds;
+        double pausedNanos;
+        double overshootNanos;
+        double outsideWaitNanos;
+        double stolenNanos;
+        double otherLoadNanos;
 
-    private static double sum(List<Experiment> experiments, ToLongFunction<Experiment> field) {
-        double sum = 0;
-        for (Experiment experiment : experiments) sum += field.applyAsLong(experiment);
-        return sum;
+        void add(Experiment experiment) {
+            wallNanos += (double) experiment.wallNanos();
+            selectedNanos += (double) experiment.selectedNanos();
+            if (gauge.isPercentile()) count += (double) gauge.count(experiment);
+            Health health = experiment.health();
+            samples += (double) health.samples();
+            lostSamples += (double) health.lostSamples();
+            failedUnwinds += (double) health.failedUnwinds();
+            pausedNanos += (double) health.pausedNanos();
+            overshootNanos += (double) health.overshootNanos();
+            outsideWaitNanos += (double) health.outsideWaitNanos();
+            stolenNanos += (double) health.stolenNanos();
+            otherLoadNanos += (double) health.otherLoadNanos();
+        }
     }
 }

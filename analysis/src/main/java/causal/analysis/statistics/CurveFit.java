@@ -22,6 +22,8 @@ final class CurveFit {
     private static final int KNEES = 100 / Curve.FIT_STEP_PERCENT - 1;
     /** Beyond its knee, a curve with less than this share of its first slope has stopped paying. */
     private static final double FLAT_SLOPE = 0.35;
+    /** A knee tells the user where to stop optimising, so it has to be this likely. */
+    private static final double KNEE_CHANCE = 0.9;
     /** Keeps the covariance invertible when the data has no noise at all. */
     private static final double MIN_RELATIVE_ERROR = 1e-5;
 
@@ -144,7 +146,7 @@ final class CurveFit {
         return straight.before / Math.sqrt(inflation * straight.beforeVariance);
     }
 
-    /** Where a rising curve stops rising, or 0 if it more likely does not among the speedups tried. */
+    /** Where a rising curve stops rising, or 0 if it may well not among the speedups tried. */
     int kneePercent() {
         double chance = 0;
         double knee = 0;
@@ -155,6 +157,8 @@ final class CurveFit {
                 knee += weights[i] * candidate.knee;
             }
         }
-        return chance > 0.7 ? Curve.FIT_STEP_PERCENT * (int) Math.round(knee / chance / Curve.FIT_STEP_PERCENT) : 0;
+        return chance > KNEE_CHANCE
+                ? Curve.FIT_STEP_PERCENT * (int) Math.round(knee / chance / Curve.FIT_STEP_PERCENT)
+                : 0;
     }
 }

@@ -1,6 +1,7 @@
 package causal.experiments.debuginfo;
 
 import causal.core.Location;
+import causal.core.RegexSize;
 import causal.core.TerminalText;
 import causal.core.UserError;
 import com.google.re2j.Pattern;
@@ -14,11 +15,8 @@ import java.util.function.UnaryOperator;
 
 /** Which code experiments may choose. All modules of a run share one scope. */
 public final class Scope {
-    private static final int LONGEST_PATTERN = 10_000;
-    private static final long MOST_REPEATS = 100_000;
     private static final java.util.regex.Pattern MAIN =
             java.util.regex.Pattern.compile("(?<![A-Za-z])(%MAIN%|MAIN)(?![A-Za-z])");
-    private static final java.util.regex.Pattern REPEAT = java.util.regex.Pattern.compile("(\\d{1,4}),?}");
     private static final String NOTHING = "[^\\s\\S]";
     private static final Set<String> STARTUP =
             Set.of("_start", "_init", "_fini", "frame_dummy", "register_tm_clones", "deregister_tm_clones");
@@ -49,12 +47,7 @@ public final class Scope {
     }
 
     private static Pattern compile(String flag, String item, UnaryOperator<String> expand) {
-        if (item.length() > LONGEST_PATTERN || repeats(item) > MOST_REPEATS) {
-            throw new UserError(
-                    "a regular expression of " + flag + " is too large.",
-                    "Keep it under %d characters and its repeat counts, multiplied, under %d."
-                            .formatted(LONGEST_PATTERN, MOST_REPEATS));
-        }
+        RegexSize.check(item, flag);
         try {
             Pattern.compile(item); // alone too, or "a)(b" would pass inside the parentheses that expand adds
             return Pattern.compile(expand.apply(item));
@@ -65,14 +58,6 @@ public final class Scope {
                     "Write .* for any text and put a backslash before a literal ( ) [ ] + * or ?. Look-ahead and"
                             + " back-references are not supported; use an exclude flag.");
         }
-    }
-
-    /** RE2/J unrolls counted repeats, so nested ones multiply. */
-    private static double repeats(String item) {
-        return REPEAT.matcher(item)
-                .results()
-                .mapToDouble(count -> Math.max(1, Integer.parseInt(count.group(1))))
-                .reduce(1, (a, b) -> a * b);
     }
 
     private static String withMain(String item, String main) {

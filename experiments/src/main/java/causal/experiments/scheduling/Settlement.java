@@ -50,7 +50,7 @@ final class Settlement {
             runs.add(new Run(THIS_RUN, experiments, List.of(census.asTally(visits)), List.of(), List.of()));
         }
         due = experiments.size() + Math.max(FEWEST_BETWEEN, (int) (GROWTH_BETWEEN * total));
-        var profile = new Profile(runs, Map.of(), List.of());
+        var profile = new Profile(runs, Map.of(), List.of(), history.automaticPoints(), Map.of());
         List<Metric> metrics = Analysis.metrics(profile);
         settled = !metrics.isEmpty() && Analysis.rank(profile, metrics.get(0)).settled();
         return settled;

@@ -49,6 +49,8 @@ final class OtherSettings {
 
     /** Whether the user asks for just what the launcher does anyway, as a nested launcher finds it. */
     static boolean isImplied(String variable, String value) {
+        // The shim reads these two itself.
+        if (variable.matches(Setting.PREFIX + "KOKKOSP_(PREFIX|NAME_LENGTH_MAX)")) return true;
         String implied = ALWAYS_EXPORTED.get(variable);
         if (implied == null) return false;
         if (implied.equals("true") || implied.equals("false")) return Type.isTrue(implied) == Type.isTrue(value);
