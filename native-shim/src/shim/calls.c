@@ -21,6 +21,7 @@ static struct thread *enter_shim(struct thread *thread, const struct registers *
 }
 
 static int64_t end_stretch(struct thread *thread) {
+    if (uses_breakpoints) serve_breakpoints(thread, NULL);
     int64_t now = now_ns();
     update_account(&thread->account, now);
     return settle(&thread->account, now, SPIN_UNTIL_EVEN);

@@ -2,6 +2,7 @@
  * derives the Java view from it. Either side may find any value scribbled on, so both check what they index with. */
 #pragma once
 #include "job_layout.h"
+#include "places_layout.h"
 
 #include <stdatomic.h>
 #include <stdint.h>
@@ -160,4 +161,6 @@ struct region {
     /* The driver's table of code, sorted by address. */
     struct block blocks[2][MAX_BLOCKS];
     struct row rows[MAX_ROWS];
+
+    CACHE_LINE struct places places;
 };

@@ -115,7 +115,7 @@ void list_initial_modules(void) {
     for (uint32_t i = initial_count; i < count; i++) loaded[i].tables = (struct reader){0};
 }
 
-static void search_for_new_libraries(void) {
+void search_for_new_libraries(void) {
     if (LOAD(unloading) || loader_state()->r_state != RT_CONSISTENT || atomic_flag_test_and_set(&searching)) return;
     uint32_t current = LOAD(generation);
     int64_t now = now_ns();
@@ -128,9 +128,9 @@ static void search_for_new_libraries(void) {
     atomic_flag_clear(&searching);
 }
 
-static const struct module *current_module(uintptr_t pc) {
-    return lookup(pc, listed_generation == LOAD(generation) ? LOAD(count) : initial_count);
-}
+static uint32_t current_count(void) { return listed_generation == LOAD(generation) ? LOAD(count) : initial_count; }
+
+static const struct module *current_module(uintptr_t pc) { return lookup(pc, current_count()); }
 
 bool find_module(uintptr_t pc, struct module *found) {
     const struct module *module = current_module(pc);
@@ -146,6 +146,15 @@ bool is_constant(const void *address) {
     const struct module *module = lookup((uintptr_t)address, initial_count);
     return module && (uintptr_t)address - module->tables.start < module->tables.end - module->tables.start;
 }
+
+uintptr_t address_in_process(uint64_t code_address) {
+    for (uint32_t i = 0, among = current_count(); i < among; i++)
+        if (loaded[i].id == code_address >> MODULE_SHIFT)
+            return loaded[i].bias + (code_address & ((UINT64_C(1) << MODULE_SHIFT) - 1));
+    return 0;
+}
+
+uint64_t module_list_version(void) { return (uint64_t)LOAD(generation) << 32 | current_count(); }
 
 uint32_t module_generation(void) { return LOAD(generation); }
 

@@ -17,5 +17,11 @@ bool find_module(uintptr_t pc, struct module *found);
 /* Whether it lies in the read-only data of a module that is never unloaded. */
 bool is_constant(const void *address);
 
+void search_for_new_libraries(void);
+/* 0 if this process has not listed the module. */
+uintptr_t address_in_process(uint64_t code_address);
+/* Changes whenever that answer may. */
+uint64_t module_list_version(void);
+
 /* Changes whenever an address may have come to mean something else. */
 uint32_t module_generation(void);

@@ -79,10 +79,10 @@ int point_named(const char *name, unsigned flags) {
 
 void leave_stripe(void) { own_stripe = NULL; }
 
-void visit_point(int point) {
+void add_visits(int point, uint64_t count) {
     if (point == NO_POINT) return;
     if (!own_stripe) own_stripe = region->visits[(ADD(stripes_dealt, 1) + 7U * (unsigned)visible_pid) % VISIT_STRIPES];
-    ADD(own_stripe[point], 1);
+    ADD(own_stripe[point], count);
 }
 
 /* With its debt settled, a thread's virtual time is everyone's. */

@@ -11,6 +11,7 @@ int point_named(const char *name, unsigned flags);
 void leave_stripe(void);
 
 /* All accept NO_POINT. */
-void visit_point(int point);
+void add_visits(int point, uint64_t count);
+static inline void visit_point(int point) { add_visits(point, 1); }
 void begin_request(const struct registers *caller, int point);
 void end_request(const struct registers *caller, int point);

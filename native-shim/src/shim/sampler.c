@@ -183,6 +183,7 @@ void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t 
     weight_ns = without_pause(&thread->sampler, weight_ns);
 
     struct registers interrupted = registers_of(context);
+    if (uses_breakpoints && is_at_breakpoint(thread, interrupted.pc)) return;
     /* The shim's own time is nobody's, and it may be using the unwinder. */
     if (thread->phase == IN_SHIM && interrupted.sp < thread->wrapper_sp) return;
     walk_stack(&thread->unwinder, interrupted, true, WHOLE_STACK, &thread->walk);

@@ -71,6 +71,9 @@ static void pass_to_program(struct thread *thread, siginfo_t *info, ucontext_t *
 static void deliver_sample(void *argument) {
     struct delivery *delivery = argument;
     note_interruption(delivery->thread, (ucontext_t *)delivery->context);
+    struct registers interrupted = registers_of(delivery->context);
+    if (uses_breakpoints && serve_breakpoints(delivery->thread, &interrupted) && delivery->info->si_code == POLL_IN)
+        return;
     take_sample(delivery->thread, delivery->info, delivery->context);
 }
 

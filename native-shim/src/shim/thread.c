@@ -50,6 +50,7 @@ static void start_measuring(struct thread *thread) {
     thread->tid = (int)KERNEL(SYS_gettid);
     open_account(&thread->account, thread->account.plan, thread->account.taken_ns);
     start_sampler(thread);
+    if (uses_breakpoints) serve_breakpoints(thread, NULL);
     int64_t now = now_ns();
     update_account(&thread->account, now);
     start_stretch(thread, 0, now);
@@ -74,6 +75,7 @@ static void end_thread(void *state) {
     before_waking(CALLER);
     set_phase(thread, IN_SHIM);
     thread->wrapper_sp = UINTPTR_MAX;
+    if (uses_breakpoints) remove_breakpoints(thread);
     update_account(&thread->account, now_ns());
     report_account(&thread->account);
     stop_sampler(thread);

@@ -2,6 +2,7 @@
  * of the program's stacks. */
 #pragma once
 #include "account.h"
+#include "breakpoints.h"
 #include "shares.h"
 #include "unwind.h"
 
@@ -85,6 +86,8 @@ struct thread {
         unsigned point;
         int64_t virtual_ns;
     } open[OPEN_REQUESTS];
+
+    struct breakpoints breakpoints;
 
     struct walk walk;
     struct unwinder unwinder;

@@ -51,6 +51,7 @@ static void offsets(void) {
     AT(region, last_spawn_ns) AT(region, counters) AT(region, processes) AT(region, samples) AT(region, visits)
     AT(region, points) AT(region, modules) AT(region, blocks) AT(region, rows)
     AT(region, job) JOB_LAYOUT(VALUE, SIZE, AT)
+    AT(region, places) PLACES_LAYOUT(VALUE, SIZE, AT)
 }
 /* clang-format on */
 

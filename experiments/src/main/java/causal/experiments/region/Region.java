@@ -91,6 +91,11 @@ public final class Region implements AutoCloseable {
         return new String(text, UTF_8);
     }
 
+    /** Into room that is still all zeros, and larger than the text. */
+    void putText(int at, String text) {
+        bytes.put(at, text.getBytes(UTF_8));
+    }
+
     @Override
     public void close() {
         Libc.detach(memory);

@@ -3,6 +3,7 @@ package causal.experiments.running;
 import causal.experiments.launching.Executable;
 import causal.experiments.settings.RunSettings;
 import causal.shim.Layout;
+import java.util.List;
 import java.util.Optional;
 
 /** Says why a run gave no experiments, and which of the profiler's limits it met. */
@@ -13,7 +14,8 @@ final class Diagnosis {
     private static final int TELLING_MISSES = 3;
 
     private static final String MARK_PROGRESS =
-            "Put ROCPROFSYS_CAUSAL_PROGRESS where one unit of work ends, or pass --end-to-end.";
+            "Put ROCPROFSYS_CAUSAL_PROGRESS where one unit of work ends, name that place with --progress,"
+                    + " or pass --end-to-end.";
 
     private final RunSettings settings;
     private final Observer observer;
@@ -41,6 +43,7 @@ final class Diagnosis {
         if (observer.visits() > 0 || settings.endToEnd())
             observer.modules.notes().forEach(recorder::note);
         noteLimits();
+        if (isFinal && !observer.modules.isEmpty()) observer.places.conclude();
         if (experiments > 0 || !isFinal) return false;
         Optional<String> emptyScope = hasScopeFlags && observer.collector.samplesInScope() == 0
                 ? observer.modules.explainEmptyScope()
@@ -60,10 +63,10 @@ final class Diagnosis {
                                     + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and has no IPC namespace of its own.");
         }
         if (!settings.endToEnd() && observer.points.isEmpty()) {
-            return program + " has no progress point, or reached none in " + seconds + ".\n  " + MARK_PROGRESS;
+            return program + " has no progress point, or reached none in " + seconds + ".\n  " + progressAdvice();
         }
         if (!settings.endToEnd() && observer.visits() == 0) {
-            return program + " reached no progress point in " + seconds + ".\n  " + MARK_PROGRESS;
+            return program + " reached no progress point in " + seconds + ".\n  " + progressAdvice();
         }
         if (observer.collector.samplesInScope() == 0 && observer.collector.samples() >= TELLING_SAMPLES / 10) {
             return observer.modules
@@ -82,6 +85,17 @@ final class Diagnosis {
         }
         return "the run was too short: " + observer.visits() + " visits in " + seconds
                 + ".\n  Give the program more work," + " mark progress more often, or pass --end-to-end.";
+    }
+
+    private String progressAdvice() {
+        List<String> functions = observer.code.loops().repeatedCalls();
+        if (functions.isEmpty()) return MARK_PROGRESS;
+        var advice = new StringBuilder(MARK_PROGRESS + "\n  Its outermost busy loop calls these over and over:");
+        for (String function : functions) {
+            String word = function.matches("[\\w.:]+") ? function : "'" + function.replace("'", "'\\''") + "'";
+            advice.append("\n    --progress ").append(word);
+        }
+        return advice.toString();
     }
 
     private void noteLimits() {

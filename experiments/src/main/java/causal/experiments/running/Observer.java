@@ -18,6 +18,7 @@ import causal.experiments.scheduling.Trial;
 import causal.experiments.settings.RunSettings;
 import causal.experiments.system.MachineMonitor;
 import causal.experiments.system.ProcessStatus;
+import causal.experiments.unedited.Places;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -36,6 +37,7 @@ final class Observer implements AutoCloseable {
     final Modules modules;
     final CodeMap code;
     final Collector collector;
+    final Places places;
     final List<Point> points = new ArrayList<>();
     final @Nullable PerfSamplers perf;
 
@@ -57,6 +59,7 @@ final class Observer implements AutoCloseable {
         processes = new ProcessTable(region);
         modules = new Modules(new ModuleTable(region), scope);
         code = new CodeMap(modules, new CodeTable(region));
+        places = new Places(settings, region, modules, recorder::note);
         collector = new Collector(region, code, settings.mode(), perf, recorder::describe);
     }
 
@@ -83,6 +86,7 @@ final class Observer implements AutoCloseable {
 
     /** Records and returns everything since the last call. */
     Tally tally(boolean withVisits) {
+        places.searchNewModules();
         long now = System.nanoTime();
         long pauseNanos = clock.pauseNanos(now);
         List<Throughput> visited = withVisits ? newVisits() : List.of();
@@ -96,6 +100,8 @@ final class Observer implements AutoCloseable {
         talliedNanos = now;
         talliedPauseNanos = pauseNanos;
         recorder.add(tally);
+        places.observe(tally);
+        if (visits > 0 || !withVisits) code.loops().stop();
         if (now >= nextReadingNanos) takeReading(now);
         return tally;
     }

@@ -22,6 +22,7 @@ public final class CodeMap {
     private final CodeTable table;
     private final TreeMap<Long, CodeBlock> blocks = new TreeMap<>();
     private final Map<Location, Integer> ids = new HashMap<>();
+    private final Loops loops = new Loops();
     private boolean full;
 
     public CodeMap(Modules modules, CodeTable table) {
@@ -59,6 +60,10 @@ public final class CodeMap {
     public int idOfCaller(String name) {
         Location function = Location.function(name);
         return idOf(ids.containsKey(function) ? function : new Location(Location.Kind.LINE, name, ""));
+    }
+
+    public Loops loops() {
+        return loops;
     }
 
     void publish() {

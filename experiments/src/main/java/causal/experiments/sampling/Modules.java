@@ -33,7 +33,7 @@ public final class Modules implements AutoCloseable {
     }
 
     /** Empty for code that has no file, and for an id that nobody has listed. */
-    Optional<NativeModule> get(int id) {
+    public Optional<NativeModule> get(int id) {
         Optional<NativeModule> known = opened.get(id);
         if (known != null) return known;
         Optional<ModuleTable.Entry> entry = table.get(id);

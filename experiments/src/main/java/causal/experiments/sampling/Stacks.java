@@ -52,6 +52,7 @@ final class Stacks {
             stackKeys[slot] = key;
             stacks[slot] = stack;
         }
+        code.loops().notice(sample.tid(), stack);
         return stack;
     }
 
@@ -66,6 +67,7 @@ final class Stacks {
             if (range.function() == null) continue;
             caller = range.inlinedAt() != null ? range.inlinedAt() : line != null ? line : function;
             function = range.function();
+            code.loops().noticeInScope(function.location().name());
             line = range.line();
         }
         Location location = locationOf(mode == Location.Kind.LINE && line != null ? line : function);

@@ -1,0 +1,3 @@
+static volatile long calls;
+
+void plugin_hook(void) { calls++; }
