@@ -17,6 +17,18 @@ target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-
 # Lazy binding would run the loader inside a signal handler.
 target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic)
 
+find_program(JAVAC javac HINTS "$ENV{JAVA_HOME}/bin" NO_CMAKE_FIND_ROOT_PATH)
+get_filename_component(javac_file "${JAVAC}" REALPATH)
+get_filename_component(jdk_headers "${javac_file}/../../include" ABSOLUTE)
+file(GLOB agent_sources CONFIGURE_DEPENDS src/agent/*.c)
+add_library(rocprof-sys-causal-jvm MODULE ${agent_sources})
+target_include_directories(rocprof-sys-causal-jvm SYSTEM PRIVATE "${jdk_headers}" "${jdk_headers}/linux")
+# The JVM fixes the parameters of callbacks. Threads come through the shim, which every process with the agent has.
+target_compile_options(rocprof-sys-causal-jvm PRIVATE -fvisibility=hidden -fno-omit-frame-pointer -Wno-unused-parameter)
+target_link_options(rocprof-sys-causal-jvm PRIVATE -Wl,-z,now,-z,nodelete,--as-needed)
+target_link_libraries(rocprof-sys-causal-jvm PRIVATE rocprof-sys-causal-shim)
+set_target_properties(rocprof-sys-causal-jvm PROPERTIES SKIP_BUILD_RPATH ON)
+
 file(GLOB starter_sources CONFIGURE_DEPENDS src/starter/*.c)
 add_executable(rocprof-sys-causal ${starter_sources})
 target_link_options(rocprof-sys-causal PRIVATE -Wl,--wrap=__libc_start_main)
@@ -28,4 +40,4 @@ target_link_libraries(self-check-workload PRIVATE pthread dl)
 add_executable(layout-to-java src/tools/layout_to_java.c)
 
 install(TARGETS rocprof-sys-causal DESTINATION bin)
-install(TARGETS rocprof-sys-causal-shim self-check-workload DESTINATION lib/rocprof-sys-causal)
+install(TARGETS rocprof-sys-causal-shim rocprof-sys-causal-jvm self-check-workload DESTINATION lib/rocprof-sys-causal)

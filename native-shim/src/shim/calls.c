@@ -1,5 +1,6 @@
 #include "calls.h"
 
+#include "java.h"
 #include "process.h"
 #include "sampler.h"
 #include "stretches.h"
@@ -41,7 +42,9 @@ void before_waking(const struct registers *caller) {
     set_phase(thread, IN_PROGRAM);
 }
 
-static bool call_is_selected(struct thread *thread) { return plan_selects(thread->account.plan, thread->walk.place); }
+static bool call_is_selected(struct thread *thread) {
+    return !thread->walk.is_jvms_own_wait && plan_selects(thread->account.plan, thread->walk.place);
+}
 
 static struct thread *begin(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns, bool is_lock) {
     struct thread *thread = enter_shim(adopted_thread(), caller);
@@ -58,6 +61,7 @@ static struct thread *begin(const struct registers *caller, enum wait_kind kind,
         .start_taken_ns = account->taken_ns,
         .timeout_ns = timeout_ns,
         .is_selected = call_is_selected(thread),
+        .is_jvms_own_wait = thread->walk.is_jvms_own_wait,
     };
     /* Only the timeout asked for earns: a shorter one would keep the timer's slack. */
     if (thread->call.is_selected && is_outside_program(kind))
@@ -122,6 +126,7 @@ void end_call_answering(struct thread *thread, enum wait_kind kind, struct reque
     struct account *account = &thread->account;
     int64_t now = now_ns();
     update_account(account, now);
+    if (kind == FOR_TIMEOUT && is_jvms_own_wait(thread)) kind = FOR_PEER;
     int64_t blocked = close_wait(thread, kind, now);
     if (blocked) check_for_missed_ticks(thread);
     bool has_waited = kind == FOR_DEVICE ? now - thread->call.start_ns > DEVICE_CALL_NS : blocked > 0;

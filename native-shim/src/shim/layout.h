@@ -1,6 +1,7 @@
 /* The memory that the driver shares with every process of the program. This is its only definition: the build
  * derives the Java view from it. Either side may find any value scribbled on, so both check what they index with. */
 #pragma once
+#include "java_layout.h"
 #include "job_layout.h"
 #include "places_layout.h"
 
@@ -163,4 +164,5 @@ struct region {
     struct row rows[MAX_ROWS];
 
     CACHE_LINE struct places places;
+    CACHE_LINE struct java java;
 };

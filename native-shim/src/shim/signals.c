@@ -16,6 +16,7 @@ static int (*libc_sigaction)(int, const struct sigaction *, struct sigaction *);
 static struct sigaction program_action;
 /* The signals whose handlers we made block ours. */
 static _Atomic uint64_t shielded;
+static uint64_t blocked_in_samples = UINT64_MAX;
 
 struct delivery {
     struct thread *thread;
@@ -93,13 +94,18 @@ static void on_signal(int number, siginfo_t *info, void *context) {
 
 static int install_handler(struct sigaction *old) {
     struct sigaction ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    *bits_of(&ours.sa_mask) = UINT64_MAX;
+    *bits_of(&ours.sa_mask) = blocked_in_samples;
     return libc_sigaction(SAMPLE_SIGNAL, &ours, old);
 }
 
 bool take_sample_signal(void) {
     libc_sigaction = next_definition("__sigaction");
     return libc_sigaction && install_handler(&program_action) == 0;
+}
+
+void allow_faults_in_samples(void) {
+    blocked_in_samples &= ~(BIT(SIGSEGV) | BIT(SIGBUS));
+    install_handler(NULL);
 }
 
 /* Samples arrive on a stack of ours, so that they need no room on a coroutine's or a small thread's. */

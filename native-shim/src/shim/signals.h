@@ -6,6 +6,8 @@
 enum { SAMPLE_SIGNAL = SIGURG };
 
 bool take_sample_signal(void);
+/* HotSpot probes memory while it walks a stack, and a fault that is blocked kills. */
+void allow_faults_in_samples(void);
 void take_thread_signals(struct thread *thread);
 /* Returns whether our signal stack is out of use. */
 bool return_thread_signals(struct thread *thread);

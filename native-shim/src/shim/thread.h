@@ -40,7 +40,7 @@ struct call {
     int64_t overtime_start_ns; /* when the timeout ran out in real time; 0 before */
     int64_t worked_ns;         /* spent on the program's tasks */
     uintptr_t runtime;         /* for IN_RUNTIME, where the runtime is loaded */
-    bool is_selected, was_interrupted_by_us;
+    bool is_selected, was_interrupted_by_us, is_jvms_own_wait;
 };
 
 /* The code that runs from one interposed call to the next. */
@@ -88,6 +88,7 @@ struct thread {
     } open[OPEN_REQUESTS];
 
     struct breakpoints breakpoints;
+    void *jni; /* its JNI environment, while it is a Java thread */
 
     struct walk walk;
     struct unwinder unwinder;

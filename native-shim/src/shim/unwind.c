@@ -1,5 +1,6 @@
 #include "unwind.h"
 
+#include "java.h"
 #include "modules.h"
 
 enum { SITE_FRAMES = 3, MAX_STEPS = 256, RED_ZONE = 128 };
@@ -67,30 +68,42 @@ static bool place_frame(struct walk *walk, const struct known_address *known) {
     return !row->inlined_at;
 }
 
+void add_frame(struct walk *walk, const struct known_address *known) {
+    /* In a very deep stack the last entry keeps moving outward until it holds the frame that counts. */
+    if (walk->depth == MAX_FRAMES && walk->is_placing && !walk->place.function) walk->depth--;
+    if (!known->is_shim && walk->depth < MAX_FRAMES) walk->frames[walk->depth++] = known->code_address;
+    walk->is_placing = walk->is_placing && place_frame(walk, known);
+}
+
 void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
                 struct walk *walk) {
+    const struct java_agent *java = LOAD(java_agent);
+    bool is_sample = interrupted;
     struct reader stack = {0};
     if (unwinder->stack_low + RED_ZONE < frame.sp && frame.sp < unwinder->stack_high)
         stack = (struct reader){.start = frame.sp, .end = unwinder->stack_high};
     walk->place = (struct place){0};
     walk->site = walk->place_pc = walk->wrapper_sp = walk->depth = 0;
-    walk->is_broken = false;
-    bool placing = true;
+    walk->is_broken = walk->is_jvms_own_wait = false;
+    walk->is_placing = true;
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
-        const struct known_address *known = look_up(unwinder, interrupted ? frame.pc : frame.pc - 1);
         walk->last_sp = frame.sp;
+        const struct known_address *known =
+            java && java->is_generated(frame.pc) ? NULL : look_up(unwinder, interrupted ? frame.pc : frame.pc - 1);
+        if (!known || (java && !known->generation)) {
+            finish_java_walk(walk, &frame, is_sample, extent);
+            return;
+        }
         if (steps < SITE_FRAMES) walk->site = mix(walk->site, frame.pc);
         if (known->is_shim && !walk->wrapper_sp) walk->wrapper_sp = frame.sp;
-        /* In a very deep stack the last entry keeps moving outward until it holds the frame that counts. */
-        if (walk->depth == MAX_FRAMES && placing && !walk->place.function) walk->depth--;
-        if (!known->is_shim && walk->depth < MAX_FRAMES) walk->frames[walk->depth++] = known->code_address;
-        placing = placing && place_frame(walk, known);
+        add_frame(walk, known);
         bool has_enough = extent == UNTIL_PLACED ? steps + 1 >= SITE_FRAMES : walk->depth == MAX_FRAMES;
-        if ((has_enough && !placing) || known->rule.base == BASE_OUTERMOST) return;
+        if ((has_enough && !walk->is_placing && !java) || known->rule.base == BASE_OUTERMOST) break;
         interrupted = known->rule.base == BASE_SIGNAL;
         if (!step_out(&stack, known->rule, &frame)) {
             walk->is_broken = true;
-            return;
+            break;
         }
     }
+    if (java) finish_java_walk(walk, NULL, is_sample, extent);
 }

@@ -26,6 +26,8 @@ struct walk {
     uintptr_t wrapper_sp; /* of the innermost frame of the shim's; 0 if there was none */
     uintptr_t last_sp;
     bool is_broken;
+    bool is_placing;       /* frames further out can still change the place */
+    bool is_jvms_own_wait; /* a timeout here is the JVM polling, and none that the program asked for */
     unsigned depth;
     uint64_t frames[MAX_FRAMES];
 };
@@ -35,3 +37,6 @@ enum walk_extent { UNTIL_PLACED, WHOLE_STACK };
 /* `interrupted` says that the first address is an instruction's own, and not a return address. */
 void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
                 struct walk *walk);
+
+/* Appends the next frame outward. */
+void add_frame(struct walk *walk, const struct known_address *known);

@@ -52,6 +52,7 @@ static void offsets(void) {
     AT(region, points) AT(region, modules) AT(region, blocks) AT(region, rows)
     AT(region, job) JOB_LAYOUT(VALUE, SIZE, AT)
     AT(region, places) PLACES_LAYOUT(VALUE, SIZE, AT)
+    AT(region, java) JAVA_LAYOUT(VALUE, SIZE, AT)
 }
 /* clang-format on */
 

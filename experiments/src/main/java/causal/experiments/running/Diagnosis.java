@@ -43,6 +43,7 @@ final class Diagnosis {
         if (observer.visits() > 0 || settings.endToEnd())
             observer.modules.notes().forEach(recorder::note);
         noteLimits();
+        observer.java.notes().forEach(recorder::note);
         if (isFinal && !observer.modules.isEmpty()) observer.places.conclude();
         if (experiments > 0 || !isFinal) return false;
         Optional<String> emptyScope = hasScopeFlags && observer.collector.samplesInScope() == 0
@@ -65,10 +66,18 @@ final class Diagnosis {
         if (!settings.endToEnd() && observer.points.isEmpty()) {
             return program + " has no progress point, or reached none in " + seconds + ".\n  " + progressAdvice();
         }
+        if (observer.isWarmingUp()) {
+            return "the run ended after " + seconds + ", before the JIT compiler had settled."
+                    + "\n  Give the program more work, or choose the wait yourself with --wait SECONDS.";
+        }
         if (!settings.endToEnd() && observer.visits() == 0) {
             return program + " reached no progress point in " + seconds + ".\n  " + progressAdvice();
         }
         if (observer.collector.samplesInScope() == 0 && observer.collector.samples() >= TELLING_SAMPLES / 10) {
+            if (observer.java.hasJvm()) {
+                return "nothing in scope was sampled.\n  Widen the scope flags: -S takes packages, classes and source"
+                        + " files, also the JDK's.";
+            }
             return observer.modules
                     .explainEmptyScope()
                     .orElse(

@@ -4,7 +4,11 @@ import causal.core.Location;
 import causal.core.Tally;
 import causal.core.Throughput;
 import causal.experiments.debuginfo.Scope;
+import causal.experiments.jvm.JavaCode;
+import causal.experiments.jvm.WarmUp;
+import causal.experiments.launching.Preload;
 import causal.experiments.region.CodeTable;
+import causal.experiments.region.JavaTable;
 import causal.experiments.region.ModuleTable;
 import causal.experiments.region.Point;
 import causal.experiments.region.ProcessTable;
@@ -38,10 +42,12 @@ final class Observer implements AutoCloseable {
     final CodeMap code;
     final Collector collector;
     final Places places;
+    final JavaCode java;
     final List<Point> points = new ArrayList<>();
     final @Nullable PerfSamplers perf;
 
     private final Recorder recorder;
+    private final WarmUp warmUp;
     private final MachineMonitor machine = new MachineMonitor();
     private final long startNanos = System.nanoTime();
     private long talliedNanos = startNanos;
@@ -57,9 +63,16 @@ final class Observer implements AutoCloseable {
         this.recorder = recorder;
         clock = new VirtualClock(region);
         processes = new ProcessTable(region);
-        modules = new Modules(new ModuleTable(region), scope);
+        var jvms = new JavaTable(region);
+        Preload.offerJavaAgent(jvms);
+        java = new JavaCode(jvms, scope);
+        warmUp = new WarmUp(jvms, settings.waitSeconds() > 0, recorder::note);
+        modules = new Modules(new ModuleTable(region), java, scope);
         code = new CodeMap(modules, new CodeTable(region));
         places = new Places(settings, region, modules, recorder::note);
+        // The user's own places need the breakpoints.
+        if (perf != null && settings.progress().isEmpty() && settings.latency().isEmpty())
+            code.loops().allowProbes(processes::contains);
         collector = new Collector(region, code, settings.mode(), perf, recorder::describe);
     }
 
@@ -67,9 +80,13 @@ final class Observer implements AutoCloseable {
         return startNanos;
     }
 
-    /** To all points together, up to the last tally. */
+    /** To all points together, up to the last tally. None count while a JVM warms up, so no experiment starts. */
     long visits() {
-        return visits;
+        return isWarmingUp() ? 0 : visits;
+    }
+
+    boolean isWarmingUp() {
+        return visits > 0 && !warmUp.isOver();
     }
 
     /** The processes that were there at the last reading. */
@@ -101,6 +118,7 @@ final class Observer implements AutoCloseable {
         talliedPauseNanos = pauseNanos;
         recorder.add(tally);
         places.observe(tally);
+        if (visits > 0) warmUp.review(now);
         if (visits > 0 || !withVisits) code.loops().stop();
         if (now >= nextReadingNanos) takeReading(now);
         return tally;
@@ -143,6 +161,7 @@ final class Observer implements AutoCloseable {
     public void close() {
         clock.stop();
         if (perf != null) perf.close();
+        code.loops().stop();
         modules.close();
         region.close();
     }

@@ -62,6 +62,12 @@ public final class CodeMap {
         return idOf(ids.containsKey(function) ? function : new Location(Location.Kind.LINE, name, ""));
     }
 
+    /** Where the function around a known code address starts in a process; 0 if it is not native code. */
+    long entryIn(int pid, long codeAddress) {
+        Long start = blocks.floorKey(codeAddress);
+        return start == null ? 0 : modules.addressIn(pid, (int) (start >>> Layout.MODULE_SHIFT), start & ADDRESS_MASK);
+    }
+
     public Loops loops() {
         return loops;
     }
@@ -76,9 +82,9 @@ public final class CodeMap {
     }
 
     private @Nullable CodeBlock lookUp(int moduleId, long address) {
-        if (full || moduleId < 1 || moduleId >= Layout.MAX_MODULES) return null;
+        if (full || moduleId < 1 || (moduleId >= Layout.MAX_MODULES && moduleId != Layout.JAVA_MODULE)) return null;
         CodeBlock block =
-                modules.get(moduleId).map(module -> module.blockAt(address)).orElse(null);
+                modules.blockAt(moduleId, address).orElse(null);
         // Code without a file, such as the vDSO, is out of scope a page at a time.
         if (block == null || address < block.start() || address - block.start() >= length(block)) {
             long start = block == null ? address & -4096 : address;

@@ -1,12 +1,16 @@
 package causal.experiments.sampling;
 
 import causal.core.Stack;
+import causal.experiments.debuginfo.CodeBlock;
+import causal.experiments.region.SampleRing.Sample;
+import causal.experiments.system.ProcFiles;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
 
 /**
  * Finds functions that would serve as progress points. Where one thread's successive stacks part, the later one's
@@ -20,11 +24,17 @@ public final class Loops {
     private static final int MOST_PROPOSALS = 3;
     private static final int MOST_REMEMBERED = 10_000;
 
+    private static final int SAMPLES_PER_PROBE = 300;
+    private static final int DEEPEST_PROBE = 16;
+
     private record Call(String function, int depth) {}
 
     private final Map<Integer, List<String>> lastFrames = new HashMap<>();
     private final Map<Call, Integer> entries = new HashMap<>();
     private final Set<String> inScope = new HashSet<>();
+    private final CallProbes probes = new CallProbes();
+    private IntPredicate mayProbe = pid -> false;
+    private int samples;
     private boolean stopped;
 
     Loops() {}
@@ -32,10 +42,17 @@ public final class Loops {
     /** For a program that turns out to need no proposal. */
     public void stop() {
         stopped = true;
+        finishProbes();
+    }
+
+    /** Lets it set breakpoints now and then, in the processes that pass this test. */
+    public void allowProbes(IntPredicate isProgramProcess) {
+        mayProbe = isProgramProcess;
     }
 
     /** The best first: in scope if any is, then the outermost, then the commonest. */
     public List<String> repeatedCalls() {
+        finishProbes();
         boolean anyInScope = entries.entrySet().stream()
                 .anyMatch(entry -> entry.getValue() >= FEWEST_ENTRIES && inScope.contains(entry.getKey().function));
         Map<Call, Integer> eligible = new HashMap<>(entries);
@@ -55,8 +72,34 @@ public final class Loops {
         if (!stopped) inScope.add(function);
     }
 
-    void notice(int tid, Stack stack) {
-        if (stopped || tid == 0 || stack.location() == null) return;
+    void notice(Sample sample, Stack stack, CodeMap code) {
+        if (stopped || sample.tid() <= 0 || stack.location() == null) return;
+        if (++samples % SAMPLES_PER_PROBE == 0) probe(sample, code);
+        compare(sample.tid(), stack);
+    }
+
+    private void probe(Sample sample, CodeMap code) {
+        finishProbes();
+        if (!mayProbe.test(sample.pid()) || !ProcFiles.hasThread(sample.pid(), sample.tid())) return;
+        for (int i = sample.frames().length - 1, depth = 0; i >= 0 && depth < DEEPEST_PROBE; i--) {
+            CodeBlock.Range range = code.rangeAt(sample.frames()[i]);
+            String name = range.function() == null || range.frames().isEmpty()
+                    ? "main"
+                    : range.frames().get(0);
+            long entry = name.equals("main") ? 0 : code.entryIn(sample.pid(), sample.frames()[i]);
+            if (entry != 0) probes.add(sample.tid(), entry, name, depth);
+            depth += range.frames().size();
+        }
+    }
+
+    private void finishProbes() {
+        probes.finish((function, depth) -> {
+            inScope.add(function);
+            entries.merge(new Call(function, depth), SAMPLES_PER_PROBE, Integer::sum);
+        });
+    }
+
+    private void compare(int tid, Stack stack) {
         if (lastFrames.size() == MOST_REMEMBERED) lastFrames.clear();
         List<String> frames = stack.frames();
         List<String> before = lastFrames.put(tid, frames);

@@ -1,12 +1,16 @@
 package causal.experiments.sampling;
 
 import causal.core.Location;
+import causal.experiments.debuginfo.CodeBlock;
 import causal.experiments.debuginfo.NativeModule;
 import causal.experiments.debuginfo.Scope;
 import causal.experiments.debuginfo.ScopeRules;
+import causal.experiments.jvm.JavaCode;
 import causal.experiments.region.ModuleTable;
 import causal.experiments.system.ProcFiles;
+import causal.shim.Layout;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,11 +27,16 @@ public final class Modules implements AutoCloseable {
     private static final ScopeRules NO_FLAGS =
             new ScopeRules(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), true);
 
+    private static final ScopeRules NO_BINARY =
+            new ScopeRules(List.of(), List.of(".*"), List.of(), List.of(), List.of(), List.of(), true);
+
     private final ModuleTable table;
+    private final JavaCode java;
     private final Scope scope;
     private final Map<Integer, Optional<NativeModule>> opened = new HashMap<>();
 
-    public Modules(ModuleTable table, Scope scope) {
+    public Modules(ModuleTable table, JavaCode java, Scope scope) {
+        this.java = java;
         this.table = table;
         this.scope = scope;
     }
@@ -43,6 +52,25 @@ public final class Modules implements AutoCloseable {
         return module;
     }
 
+    Optional<CodeBlock> blockAt(int id, long address) {
+        if (id == Layout.JAVA_MODULE) return Optional.of(java.blockAt(address));
+        return get(id).map(module -> module.blockAt(address));
+    }
+
+    /** Where a process has the module's address; 0 if nowhere. Only position-independent files start at 0. */
+    long addressIn(int pid, int id, long address) {
+        String inode = table.get(id)
+                .map(entry -> Long.toUnsignedString(entry.inode()))
+                .orElse("");
+        for (String line : ProcFiles.read("/proc/" + pid + "/maps").split("\n", -1)) {
+            String[] fields = line.split(" +", 6);
+            if (fields.length < 6 || !fields[4].equals(inode)) continue;
+            long start = Long.parseUnsignedLong(fields[0].substring(0, fields[0].indexOf('-')), 16);
+            return address >= start ? address : start + address;
+        }
+        return 0;
+    }
+
     public boolean isEmpty() {
         return table.count() == 0;
     }
@@ -55,6 +83,8 @@ public final class Modules implements AutoCloseable {
 
     /** Present if the scope flags match no code that any process has loaded. */
     public Optional<String> explainEmptyScope() {
+        // Only the Java code that has been sampled is known, so the flags may yet match some.
+        if (java.hasJvm()) return Optional.empty();
         var all = new ArrayList<NativeModule>();
         for (int id = 1, count = table.count(); id <= count; id++) get(id).ifPresent(all::add);
         return all.isEmpty() ? Optional.empty() : NativeModule.explainEmptyScope(all, scope);
@@ -86,6 +116,7 @@ public final class Modules implements AutoCloseable {
                 }
             });
         }
+        java.build().ifPresent(builds::add);
         if (builds.isEmpty()) get(1).ifPresent(module -> builds.add(module.buildId()));
         return builds.size() == 1 ? builds.first() : digest(builds);
     }
@@ -111,7 +142,9 @@ public final class Modules implements AutoCloseable {
         // A file that has been replaced since it was loaded describes other code.
         Path file = ProcFiles.inode(path) == entry.inode() ? path : Path.of("/proc/" + entry.pid() + "/exe");
         if (ProcFiles.inode(file) != entry.inode()) file = Path.of("/proc/self/replaced");
-        return Optional.of(NativeModule.open(file, realName(path), asExecutable, scope));
+        boolean launchesJvm = entry.executable() && Files.exists(path.resolveSibling("../lib/libjli.so"));
+        Scope applied = launchesJvm ? new Scope(NO_BINARY, Location.Kind.LINE) : scope;
+        return Optional.of(NativeModule.open(file, realName(path), asExecutable, applied));
     }
 
     private static String realName(Path path) {

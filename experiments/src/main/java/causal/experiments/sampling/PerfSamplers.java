@@ -4,10 +4,9 @@ import causal.experiments.region.ProcessTable;
 import causal.experiments.region.Region;
 import causal.experiments.region.SampleRing.Sample;
 import causal.experiments.system.PerfEvent;
+import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -108,7 +107,7 @@ public final class PerfSamplers implements AutoCloseable {
         // A scribbled number must not make us signal a stranger.
         if (threads.size() == MOST_EVENTS
                 || !processes.contains(sample.pid())
-                || !Files.exists(Path.of("/proc/" + sample.pid() + "/task/" + tid))) return;
+                || !ProcFiles.hasThread(sample.pid(), tid)) return;
         try {
             threads.put(tid, new Sampled(PerfEvent.sampler(tid, periodNanos)));
         } catch (IOException e) {

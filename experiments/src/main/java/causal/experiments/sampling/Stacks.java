@@ -52,7 +52,7 @@ final class Stacks {
             stackKeys[slot] = key;
             stacks[slot] = stack;
         }
-        code.loops().notice(sample.tid(), stack);
+        code.loops().notice(sample, stack, code);
         return stack;
     }
 

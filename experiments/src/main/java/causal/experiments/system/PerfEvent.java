@@ -1,6 +1,7 @@
 package causal.experiments.system;
 
 import com.sun.jna.Memory;
+import com.sun.jna.Platform;
 import com.sun.jna.Pointer;
 import java.io.IOException;
 
@@ -8,11 +9,15 @@ import java.io.IOException;
 public final class PerfEvent implements AutoCloseable {
     private static final int ATTRIBUTE_BYTES = 128;
     private static final int TYPE_SOFTWARE = 1;
+    private static final int TYPE_BREAKPOINT = 5;
+    private static final int ON_EXECUTION = 4;
     private static final long TASK_CLOCK = 1;
+    private static final long DISABLED = 1;
     private static final long EXCLUDE_KERNEL = 1L << 5;
     private static final long EXCLUDE_HYPERVISOR = 1L << 6;
     private static final long REMOVE_ON_EXEC = 1L << 36;
     private static final long SET_PERIOD = 0x40082404;
+    private static final long REFRESH = 0x2402;
     private static final int EINVAL = 22;
     private static final int F_SETFL = 4;
     private static final int F_SETSIG = 10;
@@ -43,6 +48,25 @@ public final class PerfEvent implements AutoCloseable {
             String cause = Libc.lastError();
             event.close();
             throw new IOException(cause);
+        }
+    }
+
+    /** Counts the thread's first few passes of an address, without a signal. */
+    public static PerfEvent breakpoint(int tid, long address, int mostHits) throws IOException {
+        try (Memory attributes = attributes(TYPE_BREAKPOINT, 0, 1)) {
+            attributes.setLong(40, attributes.getLong(40) | DISABLED);
+            attributes.setInt(52, ON_EXECUTION);
+            attributes.setLong(56, address);
+            attributes.setLong(64, Platform.isARM() ? Integer.BYTES : Long.BYTES);
+            PerfEvent event = open(attributes, tid);
+            Libc.ioctl(event.descriptor, REFRESH, new Pointer(mostHits));
+            return event;
+        }
+    }
+
+    public long count() {
+        try (var count = new Memory(Long.BYTES)) {
+            return Libc.read(descriptor, count, Long.BYTES) == Long.BYTES ? count.getLong(0) : 0;
         }
     }
 

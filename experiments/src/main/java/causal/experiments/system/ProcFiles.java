@@ -24,6 +24,10 @@ public final class ProcFiles {
         }
     }
 
+    public static boolean hasThread(int pid, int tid) {
+        return Files.exists(Path.of("/proc/" + pid + "/task/" + tid));
+    }
+
     /** 0 if it cannot be read. */
     public static long inode(Path file) {
         try {

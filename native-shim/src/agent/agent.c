@@ -1,0 +1,96 @@
+#include "agent.h"
+
+#include <string.h>
+
+const struct java_host *host;
+jvmtiEnv *jvmti;
+static struct java_agent agent;
+
+static void JNICALL on_thread_start(jvmtiEnv *tool, JNIEnv *jni, jthread thread) { host->set_jni(jni); }
+static void JNICALL on_thread_end(jvmtiEnv *tool, JNIEnv *jni, jthread thread) { host->set_jni(NULL); }
+static void JNICALL on_collection_start(jvmtiEnv *tool) { STORE(agent.is_collecting, true); }
+static void JNICALL on_collection_finish(jvmtiEnv *tool) { STORE(agent.is_collecting, false); }
+static void JNICALL on_death(jvmtiEnv *tool, JNIEnv *jni) { describe_new_methods(jni); }
+
+/* HotSpot walks stacks for a signal handler only while somebody listens to this. */
+static void JNICALL on_class_load(jvmtiEnv *tool, JNIEnv *jni, jthread thread, jclass type) {}
+
+/* A walk cannot make ids for methods, so they are made now, by asking for them. */
+static void JNICALL on_class_prepare(jvmtiEnv *tool, JNIEnv *jni, jthread thread, jclass type) {
+    jint count;
+    jmethodID *methods;
+    char *signature;
+    if ((*jvmti)->GetClassMethods(jvmti, type, &count, &methods) != JVMTI_ERROR_NONE) return;
+    release(methods);
+    if ((*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) != JVMTI_ERROR_NONE) return;
+    if (strcmp(signature, "Lcausal/progress/Progress;") == 0) bind_progress_library(jni, type);
+    release(signature);
+}
+
+/* While somebody listens to this, the compilers record lines and inlined calls between safepoints too. */
+static void JNICALL on_compiled(jvmtiEnv *tool, jmethodID method, jint length, const void *start, jint map_length,
+                                const jvmtiAddrLocationMap *map, const void *details) {
+    note_generated_code(start, length);
+    ADD(host->region->java.compilations, 1);
+}
+
+static void JNICALL on_generated(jvmtiEnv *tool, const char *name, const void *start, jint length) {
+    note_generated_code(start, length);
+}
+
+static bool listen_to(jvmtiEvent event) {
+    return (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, event, NULL) == JVMTI_ERROR_NONE;
+}
+
+static bool listen(void) {
+    static const jvmtiCapabilities NEEDED = {.can_get_source_file_name = 1,
+                                             .can_get_line_numbers = 1,
+                                             .can_generate_compiled_method_load_events = 1,
+                                             .can_generate_garbage_collection_events = 1};
+    static const jvmtiEventCallbacks CALLBACKS = {.VMDeath = on_death,
+                                                  .ThreadStart = on_thread_start,
+                                                  .ThreadEnd = on_thread_end,
+                                                  .ClassFileLoadHook = add_places,
+                                                  .ClassLoad = on_class_load,
+                                                  .ClassPrepare = on_class_prepare,
+                                                  .CompiledMethodLoad = on_compiled,
+                                                  .DynamicCodeGenerated = on_generated,
+                                                  .GarbageCollectionStart = on_collection_start,
+                                                  .GarbageCollectionFinish = on_collection_finish};
+    return (*jvmti)->AddCapabilities(jvmti, &NEEDED) == JVMTI_ERROR_NONE &&
+           (*jvmti)->SetEventCallbacks(jvmti, &CALLBACKS, sizeof CALLBACKS) == JVMTI_ERROR_NONE &&
+           listen_to(JVMTI_EVENT_VM_DEATH) && listen_to(JVMTI_EVENT_THREAD_START) &&
+           listen_to(JVMTI_EVENT_THREAD_END) && listen_to(JVMTI_EVENT_CLASS_LOAD) &&
+           listen_to(JVMTI_EVENT_CLASS_PREPARE) && listen_to(JVMTI_EVENT_COMPILED_METHOD_LOAD) &&
+           listen_to(JVMTI_EVENT_DYNAMIC_CODE_GENERATED) && listen_to(JVMTI_EVENT_GARBAGE_COLLECTION_START) &&
+           listen_to(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+}
+
+static void catch_up(JNIEnv *jni) {
+    jint count;
+    jclass *classes;
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_DYNAMIC_CODE_GENERATED);
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) != JVMTI_ERROR_NONE) return;
+    (*jni)->EnsureLocalCapacity(jni, count + LOCAL_REFERENCES);
+    for (jint i = 0; i < count; i++) on_class_prepare(jvmti, jni, NULL, classes[i]);
+    release(classes);
+}
+
+EXPORT start_java_agent rocprofsys_causal_start_java_agent;
+
+const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_host *given, void *machine,
+                                                            void *environment, void *walker) {
+    JavaVM *vm = machine;
+    JNIEnv *jni = environment;
+    host = given;
+    prepare_walks(walker, &agent);
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK || !listen()) return NULL;
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return NULL;
+    catch_up(jni);
+    describe_jvm(jni);
+    if (prepare_places(jni)) listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    bool has_started = start_describing(vm, jni);
+    (*jni)->PopLocalFrame(jni, NULL);
+    host->set_jni(jni);
+    return has_started ? &agent : NULL;
+}

@@ -1,0 +1,37 @@
+/* The JVMTI agent. The shim loads it once the JVM exists, before the application's first class. */
+#pragma once
+#include "../shim/java_agent.h"
+
+#include <jvmti.h>
+
+enum { LOCAL_REFERENCES = 128 };
+
+extern const struct java_host *host;
+extern jvmtiEnv *jvmti;
+
+static inline void release(void *from_jvmti) { (*jvmti)->Deallocate(jvmti, from_jvmti); }
+
+/* frames.c */
+void prepare_walks(void *walker, struct java_agent *agent);
+void note_generated_code(const void *start, jint length);
+
+/* methods.c */
+/* Async-signal-safe: the method's number in the shared memory, or 0 if there is no room. Its description follows. */
+uint32_t number_of(jmethodID method);
+bool start_describing(JavaVM *vm, JNIEnv *jni);
+void describe_new_methods(JNIEnv *jni);
+void describe_jvm(JNIEnv *jni);
+
+/* progress.c */
+void bind_progress_library(JNIEnv *jni, jclass progress);
+/* Returns whether there are places to look for in classes. */
+bool prepare_places(JNIEnv *jni);
+void JNICALL add_places(jvmtiEnv *tool, JNIEnv *jni, jclass redefined, jobject loader, const char *name, jobject domain,
+                        jint length, const unsigned char *bytes, jint *new_length, unsigned char **new_bytes);
+
+/* calls.c: these do nothing, and give NULL, for a NULL object or after an exception. */
+jobject call_method(JNIEnv *jni, jobject object, const char *name, const char *signature, ...);
+jobject call_static(JNIEnv *jni, jclass owner, const char *name, const char *signature, ...);
+jobject new_object(JNIEnv *jni, const char *class_name, const char *signature, ...);
+/* What toString gives, or an empty text; the caller frees it. */
+char *text_of(JNIEnv *jni, jobject object);

@@ -1,0 +1,43 @@
+#include "agent.h"
+
+#include <string.h>
+
+static bool has_failed(JNIEnv *jni) { return (*jni)->ExceptionCheck(jni); }
+
+jobject call_method(JNIEnv *jni, jobject object, const char *name, const char *signature, ...) {
+    if (has_failed(jni) || !object) return NULL;
+    jmethodID method = (*jni)->GetMethodID(jni, (*jni)->GetObjectClass(jni, object), name, signature);
+    va_list arguments;
+    va_start(arguments, signature);
+    jobject result = method ? (*jni)->CallObjectMethodV(jni, object, method, arguments) : NULL;
+    va_end(arguments);
+    return has_failed(jni) ? NULL : result;
+}
+
+jobject call_static(JNIEnv *jni, jclass owner, const char *name, const char *signature, ...) {
+    if (has_failed(jni) || !owner) return NULL;
+    jmethodID method = (*jni)->GetStaticMethodID(jni, owner, name, signature);
+    va_list arguments;
+    va_start(arguments, signature);
+    jobject result = method ? (*jni)->CallStaticObjectMethodV(jni, owner, method, arguments) : NULL;
+    va_end(arguments);
+    return has_failed(jni) ? NULL : result;
+}
+
+jobject new_object(JNIEnv *jni, const char *class_name, const char *signature, ...) {
+    jclass type = has_failed(jni) ? NULL : (*jni)->FindClass(jni, class_name);
+    jmethodID constructor = type ? (*jni)->GetMethodID(jni, type, "<init>", signature) : NULL;
+    va_list arguments;
+    va_start(arguments, signature);
+    jobject result = constructor ? (*jni)->NewObjectV(jni, type, constructor, arguments) : NULL;
+    va_end(arguments);
+    return has_failed(jni) ? NULL : result;
+}
+
+char *text_of(JNIEnv *jni, jobject object) {
+    jstring string = call_method(jni, object, "toString", "()Ljava/lang/String;");
+    const char *chars = string ? (*jni)->GetStringUTFChars(jni, string, NULL) : NULL;
+    char *text = strdup(chars ? chars : "");
+    if (chars) (*jni)->ReleaseStringUTFChars(jni, string, chars);
+    return text;
+}

@@ -1,0 +1,128 @@
+/* Progress points in Java: the library's native methods, and the places that the user names, which the driver's class
+ * Rewriter adds to classes as they are loaded. */
+#include "agent.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define REWRITER "causal.experiments.jvm.Rewriter"
+
+static jclass rewriter;
+static _Atomic int point_of_place[MAX_PLACES];
+static __thread bool is_rewriting;
+
+static int checked(jint point) { return point >= 0 && point < MAX_POINTS ? point : -1; }
+
+static jint JNICALL find_point(JNIEnv *jni, jclass owner, jstring name, jboolean is_latency) {
+    char *text = text_of(jni, name);
+    int point = host->point_named(text, is_latency ? POINT_LATENCY : 0);
+    free(text);
+    return point;
+}
+
+static void JNICALL visit(JNIEnv *jni, jclass owner, jint point) { host->add_visits(checked(point), 1); }
+static void JNICALL begin(JNIEnv *jni, jclass owner, jint point) { host->begin_request(CALLER, checked(point)); }
+static void JNICALL end(JNIEnv *jni, jclass owner, jint point) { host->end_request(CALLER, checked(point)); }
+
+static int point_of(jint place) { return LOAD(point_of_place[(unsigned)place % MAX_PLACES]); }
+static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { visit(jni, owner, point_of(place)); }
+static void JNICALL begin_place(JNIEnv *jni, jclass owner, jint place) { begin(jni, owner, point_of(place)); }
+static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, owner, point_of(place)); }
+
+void bind_progress_library(JNIEnv *jni, jclass progress) {
+    static const JNINativeMethod NATIVES[] = {{"nativePoint", "(Ljava/lang/String;Z)I", find_point},
+                                              {"nativeBegin", "(I)V", begin},
+                                              {"nativeEnd", "(I)V", end},
+                                              {"nativeVisit", "(I)V", visit}};
+    if ((*jni)->RegisterNatives(jni, progress, NATIVES, COUNT_OF(NATIVES)) != JNI_OK) (*jni)->ExceptionClear(jni);
+}
+
+static size_t place_count(void) { return (size_t)clamp((int64_t)LOAD(host->region->places.count), 0, MAX_PLACES); }
+
+static void report_exception(JNIEnv *jni, struct named_place *first, size_t count) {
+    jthrowable exception = (*jni)->ExceptionOccurred(jni);
+    if (!exception) return;
+    (*jni)->ExceptionClear(jni);
+    char *text = text_of(jni, exception);
+    (*jni)->ExceptionClear(jni);
+    for (struct named_place *place = first; text && place < first + count; place++)
+        if (place->java_word[0]) snprintf(place->java_problem, sizeof place->java_problem, "%s", text);
+    free(text);
+}
+
+/* In a class loader of its own, so that the application sees neither it nor its ASM. */
+static jclass load_rewriter(JNIEnv *jni) {
+    jobject url = new_object(jni, "java/net/URL", "(Ljava/lang/String;)V",
+                             (*jni)->NewStringUTF(jni, host->region->java.class_path));
+    jobject urls = url ? (*jni)->NewObjectArray(jni, 1, (*jni)->GetObjectClass(jni, url), url) : NULL;
+    jobject loader =
+        new_object(jni, "java/net/URLClassLoader", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, NULL);
+    jstring name = loader ? (*jni)->NewStringUTF(jni, REWRITER) : NULL;
+    return call_method(jni, loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", name);
+}
+
+static bool define_hooks(JNIEnv *jni) {
+    static const JNINativeMethod NATIVES[] = {
+        {"visit", "(I)V", visit_place}, {"begin", "(I)V", begin_place}, {"end", "(I)V", end_place}};
+    jbyteArray file = call_static(jni, rewriter, "hooks", "()[B");
+    jbyte *bytes = file ? (*jni)->GetByteArrayElements(jni, file, NULL) : NULL;
+    if (!bytes) return false;
+    jclass hooks = (*jni)->DefineClass(jni, NULL, NULL, bytes, (*jni)->GetArrayLength(jni, file));
+    (*jni)->ReleaseByteArrayElements(jni, file, bytes, JNI_ABORT);
+    return hooks && (*jni)->RegisterNatives(jni, hooks, NATIVES, COUNT_OF(NATIVES)) == JNI_OK;
+}
+
+bool prepare_places(JNIEnv *jni) {
+    struct named_place *all = host->region->places.all;
+    bool is_wanted = false;
+    for (size_t i = 0; i < place_count(); i++) is_wanted |= all[i].java_word[0] != '\0';
+    jclass loaded = is_wanted ? load_rewriter(jni) : NULL;
+    if (loaded) rewriter = (*jni)->NewGlobalRef(jni, loaded);
+    bool is_ready = define_hooks(jni);
+    report_exception(jni, all, place_count());
+    return is_ready;
+}
+
+/* NULL if the class does not hold the place. */
+static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
+    struct named_place *place = &host->region->places.all[index];
+    jstring text = (*jni)->NewStringUTF(jni, place->text);
+    jbyteArray changed =
+        call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text, (jint)place->kind, (jint)index);
+    report_exception(jni, place, 1);
+    if (!changed) return NULL;
+    STORE(point_of_place[index], host->point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY));
+    ADD(place->java_classes, 1);
+    return changed;
+}
+
+static jbyteArray with_places(JNIEnv *jni, const unsigned char *bytes, jint length) {
+    jbyteArray original = NULL, changed = NULL;
+    for (size_t i = 0; i < place_count(); i++) {
+        const char *word = host->region->places.all[i].java_word;
+        if (!word[0] || !memmem(bytes, length, word, strnlen(word, MAX_PLACE_BYTES))) continue;
+        if (!original && (original = (*jni)->NewByteArray(jni, length)))
+            (*jni)->SetByteArrayRegion(jni, original, 0, length, (const jbyte *)bytes);
+        if (!original) return NULL;
+        jbyteArray next = with_place(jni, changed ? changed : original, (int)i);
+        if (next) changed = next;
+    }
+    return changed;
+}
+
+/* The boot loader's classes are left alone: the rewriter itself runs on them. */
+void JNICALL add_places(jvmtiEnv *tool, JNIEnv *jni, jclass redefined, jobject loader, const char *name, jobject domain,
+                        jint length, const unsigned char *bytes, jint *new_length, unsigned char **new_bytes) {
+    if (!loader || is_rewriting || (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return;
+    is_rewriting = true;
+    jbyteArray changed = with_places(jni, bytes, length);
+    (*jni)->ExceptionClear(jni);
+    jint changed_length = changed ? (*jni)->GetArrayLength(jni, changed) : 0;
+    if (changed && (*jvmti)->Allocate(jvmti, changed_length, new_bytes) == JVMTI_ERROR_NONE) {
+        (*jni)->GetByteArrayRegion(jni, changed, 0, changed_length, (jbyte *)*new_bytes);
+        *new_length = changed_length;
+    }
+    is_rewriting = false;
+    (*jni)->PopLocalFrame(jni, NULL);
+}
