@@ -79,8 +79,8 @@ class JvmTest {
 
     @Test
     void timesAMethodThatThrows() throws IOException {
-        Marked run = profile("--latency", "shop.Shop.refund(long)", "--progress", line("// refuses"), "--",
-                shop("fail", 400));
+        Marked run = profile(
+                "--latency", "shop.Shop.refund(long)", "--progress", line("// refuses"), "--", shop("fail", 400));
         assertThat(run.counts())
                 .isEqualTo(Map.of("shop.Shop.refund(long)", handled(run), line("// refuses"), handled(run)));
     }
@@ -106,7 +106,12 @@ class JvmTest {
     @ParameterizedTest
     @CsvSource({"false, G1", "false, Parallel", "false, Z", "true, G1", "true, Parallel", "true, Z"})
     void pausesAmidMonitorsAndCollections(boolean newest, String collector) throws IOException {
-        Marked run = profile("-w", "0.1", "--progress", "Shop.restock", "--",
+        Marked run = profile(
+                "-w",
+                "0.1",
+                "--progress",
+                "Shop.restock",
+                "--",
                 shop(newest ? newestJava() : JAVA, "-XX:+Use" + collector + "GC", "crowd", 1700));
         assertThat(run.counts()).isEqualTo(Map.of("Shop.restock", handled(run)));
         assertThat(run.experiments()).anyMatch(each -> each.pauseNanos() > 0);
@@ -178,7 +183,8 @@ class JvmTest {
 
     private static Map<String, Long> nanosByLocation(Marked run, Stack.Activity activity) {
         return samples(run)
-                .filter(each -> each.stack().activity() == activity && each.stack().location() != null)
+                .filter(each ->
+                        each.stack().activity() == activity && each.stack().location() != null)
                 .collect(Collectors.groupingBy(
                         each -> each.stack().location().name(), Collectors.summingLong(Tally.Samples::nanos)));
     }

@@ -82,8 +82,18 @@ class UneditedTest {
     @Test
     void saysWhichPlacesAreMissingOrDoNotFit() {
         Marked run = profile(
-                "--latency", "handle", "--latency", "parse", "--progress", "hnadle", "--latency", "price", "--",
-                "./orders", "one", 10);
+                "--latency",
+                "handle",
+                "--latency",
+                "parse",
+                "--progress",
+                "hnadle",
+                "--latency",
+                "price",
+                "--",
+                "./orders",
+                "one",
+                10);
         assertThat(run.result().err()).contains("--progress hnadle matches no code", "--latency price is not counted");
     }
 
@@ -158,8 +168,10 @@ class UneditedTest {
 
     private static int lineOf(String text) throws IOException {
         List<String> lines = Files.readAllLines(SOURCES.resolve("orders.c"));
-        return lines.indexOf(
-                        lines.stream().filter(line -> line.contains(text)).findFirst().orElseThrow())
+        return lines.indexOf(lines.stream()
+                        .filter(line -> line.contains(text))
+                        .findFirst()
+                        .orElseThrow())
                 + 1;
     }
 }

@@ -14,8 +14,7 @@ public final class ClassScope {
      * @param origin the class's jar or folder
      * @param isPlatform whether it is the JDK's or another runtime's, which only a source scope brings in
      */
-    public record Code(
-            String origin, String className, String function, String source, int line, boolean isPlatform) {}
+    public record Code(String origin, String className, String function, String source, int line, boolean isPlatform) {}
 
     private final Scope scope;
     private final Scope excluded;
@@ -34,8 +33,7 @@ public final class ClassScope {
 
     public boolean takes(Code code) {
         ScopeRules rules = scope.rules();
-        if (code.isPlatform
-                && rules.sourceScope().isEmpty()) return false;
+        if (code.isPlatform && rules.sourceScope().isEmpty()) return false;
         return origins.computeIfAbsent(code.origin, origin -> scope.takesBinary(origin, true))
                 && takesSource(code)
                 && scope.matchesFunctionScope(code.function)

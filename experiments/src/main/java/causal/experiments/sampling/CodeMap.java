@@ -83,8 +83,7 @@ public final class CodeMap {
 
     private @Nullable CodeBlock lookUp(int moduleId, long address) {
         if (full || moduleId < 1 || (moduleId >= Layout.MAX_MODULES && moduleId != Layout.JAVA_MODULE)) return null;
-        CodeBlock block =
-                modules.blockAt(moduleId, address).orElse(null);
+        CodeBlock block = modules.blockAt(moduleId, address).orElse(null);
         // Code without a file, such as the vDSO, is out of scope a page at a time.
         if (block == null || address < block.start() || address - block.start() >= length(block)) {
             long start = block == null ? address & -4096 : address;

@@ -59,9 +59,8 @@ public final class Modules implements AutoCloseable {
 
     /** Where a process has the module's address; 0 if nowhere. Only position-independent files start at 0. */
     long addressIn(int pid, int id, long address) {
-        String inode = table.get(id)
-                .map(entry -> Long.toUnsignedString(entry.inode()))
-                .orElse("");
+        String inode =
+                table.get(id).map(entry -> Long.toUnsignedString(entry.inode())).orElse("");
         for (String line : ProcFiles.read("/proc/" + pid + "/maps").split("\n", -1)) {
             String[] fields = line.split(" +", 6);
             if (fields.length < 6 || !fields[4].equals(inode)) continue;

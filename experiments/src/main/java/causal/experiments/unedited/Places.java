@@ -92,7 +92,9 @@ public final class Places {
     public void conclude() {
         noteFailures();
         for (int i = 0; i < places.size(); i++) {
-            if (found.contains(places.get(i)) || table.isInJava(i) || !table.javaProblem(i).isEmpty()) continue;
+            if (found.contains(places.get(i))
+                    || table.isInJava(i)
+                    || !table.javaProblem(i).isEmpty()) continue;
             notes.accept(places.get(i) + " matches no code that the program has loaded.\n  Check the spelling. A line"
                     + " needs code and -g, a function its symbol, and a Java method its class: Class.method.");
         }
