@@ -4,6 +4,7 @@
 #include "modules.h"
 #include "points.h"
 #include "process.h"
+#include "runtimes.h"
 #include "signals.h"
 #include "symbols.h"
 
@@ -51,10 +52,13 @@ static void *find_symbol(void *library, const char *name) {
     return real_create ? create_java_vm : NULL;
 }
 
-__attribute__((constructor)) static void await_jvm(void) {
+/* Before the other constructors, so that every library is still new to redirect_imports. */
+__attribute__((constructor(101))) static void await_jvm(void) {
     static const struct redirection LINKED = {"JNI_CreateJavaVM", create_java_vm, &real_create};
     static const struct redirection LAUNCHED = {"dlsym", find_symbol, &real_dlsym};
-    if (attach() && !redirect_imports(&LINKED, 1) && first_definition("JLI_Launch")) redirect_imports(&LAUNCHED, 1);
+    if (!attach() || !(first_definition(LINKED.name) || first_definition("JLI_Launch"))) return;
+    follow_runtimes();
+    if (!redirect_imports(&LINKED, 1)) redirect_imports(&LAUNCHED, 1);
 }
 
 static bool starts_with(const char *text, const char *start) {

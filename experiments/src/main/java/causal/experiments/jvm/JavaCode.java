@@ -7,6 +7,7 @@ import causal.experiments.debuginfo.CodeBlock;
 import causal.experiments.debuginfo.Scope;
 import causal.experiments.region.JavaTable;
 import causal.shim.Layout;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /** The Java code of all the program's JVMs, as one module in which each method is a block. */
 public final class JavaCode {
+    private static final String AGENT = "librocprof-sys-causal-jvm.so";
     private static final String COLLECTOR = "[garbage collector]";
     private static final long METHOD_LENGTH = 1L << Layout.JAVA_METHOD_SHIFT;
     /** The agent describes a method just after its first sample, unless a collection holds it up. */
@@ -34,9 +36,16 @@ public final class JavaCode {
     private final Map<List<String>, String> sourceFiles = new HashMap<>();
     private long patienceNanos = PATIENCE_NANOS;
 
+    /** Also tells the shim where the agent is, so call it before the program starts. */
     public JavaCode(JavaTable table, Scope scope) {
         this.table = table;
         this.scope = new ClassScope(scope);
+        String jar = Rewriter.class
+                .getProtectionDomain()
+                .getCodeSource()
+                .getLocation()
+                .toString();
+        table.offerAgent(Path.of(URI.create(jar)).resolveSibling(AGENT).toString(), jar);
     }
 
     public boolean hasJvm() {

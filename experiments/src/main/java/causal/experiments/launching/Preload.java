@@ -1,7 +1,6 @@
 package causal.experiments.launching;
 
 import causal.core.UserError;
-import causal.experiments.region.JavaTable;
 import causal.experiments.settings.RunSettings;
 import causal.experiments.system.Libc;
 import causal.shim.Layout;
@@ -42,13 +41,6 @@ public final class Preload {
         append("LD_LIBRARY_PATH", withoutSeparators(installed("compat")));
         // The address sanitizer would refuse to run unless it is the first library.
         append("ASAN_OPTIONS", "verify_asan_link_order=0");
-    }
-
-    /** The shim loads it into each process that creates a JVM, so the environment has no part in it. */
-    public static void offerJavaAgent(JavaTable table) {
-        table.offerAgent(
-                installed("librocprof-sys-causal-jvm.so").toString(),
-                installed("experiments.jar").toUri().toASCIIString());
     }
 
     /** NAME=VALUE to set and NAME to unset. */

@@ -6,7 +6,6 @@ import causal.core.Throughput;
 import causal.experiments.debuginfo.Scope;
 import causal.experiments.jvm.JavaCode;
 import causal.experiments.jvm.WarmUp;
-import causal.experiments.launching.Preload;
 import causal.experiments.region.CodeTable;
 import causal.experiments.region.JavaTable;
 import causal.experiments.region.ModuleTable;
@@ -64,7 +63,6 @@ final class Observer implements AutoCloseable {
         clock = new VirtualClock(region);
         processes = new ProcessTable(region);
         var jvms = new JavaTable(region);
-        Preload.offerJavaAgent(jvms);
         java = new JavaCode(jvms, scope);
         warmUp = new WarmUp(jvms, settings.waitSeconds() > 0, recorder::note);
         modules = new Modules(new ModuleTable(region), java, scope);
