@@ -24,6 +24,7 @@ public final class Loops {
     private static final int MOST_PROPOSALS = 3;
     private static final int MOST_REMEMBERED = 10_000;
 
+    private static final int SAMPLES_BEFORE_PROBING = 40;
     private static final int SAMPLES_PER_PROBE = 300;
     private static final int DEEPEST_PROBE = 16;
 
@@ -74,7 +75,7 @@ public final class Loops {
 
     void notice(Sample sample, Stack stack, CodeMap code) {
         if (stopped || sample.tid() <= 0 || stack.location() == null) return;
-        if (++samples % SAMPLES_PER_PROBE == 0) probe(sample, code);
+        if (++samples % SAMPLES_PER_PROBE == SAMPLES_BEFORE_PROBING) probe(sample, code);
         compare(sample.tid(), stack);
     }
 
