@@ -65,26 +65,35 @@ void earn(struct account *account, int64_t selected_ns) {
     if (account->selected_ns > REPORT_EVERY_NS) report_counts(account);
 }
 
-/* It publishes in baselines too, so that they bear the same cost. */
-void start_earning(struct account *account, int64_t now, enum earning kind, int64_t share, int64_t length_ns) {
-    if (share <= 0) return;
+static int64_t selected_within(struct share share, int64_t elapsed_ns) {
+    int64_t early_ns = clamp(share.change_ns, 0, elapsed_ns);
+    return (early_ns * share.early + (elapsed_ns - early_ns) * share.late) >> FRACTION_BITS;
+}
+
+/* It publishes in baselines too, so that they bear the same cost. A promise has one rate, so it covers the part with
+ * the larger share, and the rest comes at the end. */
+void start_earning(struct account *account, int64_t now, enum earning kind, struct share share, int64_t length_ns) {
+    if (length_ns <= 0 || (share.late <= 0 && (share.early <= 0 || share.change_ns <= 0))) return;
     account->running.start_ns = now;
     account->running.length_ns = length_ns;
     account->running.share = share;
     account->running.kind = kind;
-    int64_t rate = share * max_of(0, plan_speedup_percent(account->plan)) / 100;
-    account->running.promise = promise_rate(account->plan, account->taken_ns, now, length_ns, rate);
+    int64_t early_ns = clamp(share.change_ns, 0, length_ns), percent = max_of(0, plan_speedup_percent(account->plan));
+    bool is_early = early_ns == length_ns || (early_ns > 0 && share.early > share.late);
+    account->running.promise =
+        promise_rate(account->plan, account->taken_ns, now, is_early ? 0 : early_ns,
+                     is_early ? early_ns : length_ns - early_ns, (is_early ? share.early : share.late) * percent / 100);
 }
 
 static void stop_earning(struct account *account, int64_t now) {
-    int64_t share = account->running.share, length = account->running.length_ns;
-    int64_t elapsed = clamp(now - account->running.start_ns, 0, 1000 * SECOND);
-    int64_t earned = (account->running.kind == IN_ARREARS ? length : min_of(elapsed, length)) * share >> FRACTION_BITS;
+    struct share share = account->running.share;
+    int64_t length = account->running.length_ns, elapsed = clamp(now - account->running.start_ns, 0, 1000 * SECOND);
+    int64_t earned = selected_within(share, account->running.kind == IN_ARREARS ? length : min_of(elapsed, length));
     earn(account, earned);
     withdraw_promise(&account->running.promise);
-    account->running.share = 0;
+    account->running.length_ns = 0;
     if (account->running.kind != BY_THE_CLOCK) return;
-    account->audit.assumed_ns += elapsed * share >> FRACTION_BITS;
+    account->audit.assumed_ns += selected_within(share, elapsed);
     account->audit.credited_ns += earned;
     if (elapsed > length) audit(account, NO_CALL);
 }
@@ -95,9 +104,9 @@ void update_account(struct account *account, int64_t now) {
         withdraw_promise(&account->running.promise);
         account->plan = plan;
         account->taken_ns = account->audit.left_ns = LOAD(region->plan_start_ns);
-        account->running.share = account->audit.assumed_ns = account->audit.credited_ns = account->selected_ns = 0;
+        account->running.length_ns = account->audit.assumed_ns = account->audit.credited_ns = account->selected_ns = 0;
     }
-    if (account->running.share) stop_earning(account, now);
+    if (account->running.length_ns) stop_earning(account, now);
 }
 
 int64_t debt_ns(const struct account *account, int64_t now) {
@@ -134,7 +143,7 @@ struct absence audit(struct account *account, int64_t call_start_ns) {
         if (absence.hidden_blocks)
             excuse(account, hidden, now);
         else
-            inherit_from_processor(account, processor, hidden);
+            inherit_from_processor(account, processor, absence.preempted_ns = hidden);
     }
     account->audit.processor = processor;
     restart_audit(account, now, cpu_ns);

@@ -1,6 +1,7 @@
 /* One thread's credit and debt against the virtual clock. Async-signal-safe; only that thread touches its account. */
 #pragma once
 #include "platform.h"
+#include "shares.h"
 #include "virtual_clock.h"
 
 /* A pause looks at the plan and the heartbeat at least this often. */
@@ -12,7 +13,8 @@ struct account {
 
     /* Credit that is running now: for `length_ns` from `start_ns`, `share` of the time counts as selected. */
     struct {
-        int64_t start_ns, length_ns, share;
+        int64_t start_ns, length_ns; /* no length: none */
+        struct share share;
         enum earning { BY_THE_CLOCK, WHILE_WAITING, IN_ARREARS } kind;
         struct promise promise;
     } running;
@@ -36,7 +38,7 @@ void update_account(struct account *account, int64_t now);
 
 /* BY_THE_CLOCK assumes that the thread keeps running, which the next audit checks. WHILE_WAITING stops at its length.
  * IN_ARREARS spreads out time already spent, so all of it is earned even if it is ended early. */
-void start_earning(struct account *account, int64_t now, enum earning kind, int64_t share, int64_t length_ns);
+void start_earning(struct account *account, int64_t now, enum earning kind, struct share share, int64_t length_ns);
 void earn(struct account *account, int64_t selected_ns);
 
 int64_t debt_ns(const struct account *account, int64_t now);
@@ -44,9 +46,10 @@ int64_t debt_ns(const struct account *account, int64_t now);
 void excuse(struct account *account, int64_t waited_ns, int64_t now);
 
 struct absence {
-    int64_t now;           /* when the audit ended */
-    int64_t in_call_ns;    /* off the processor, in the call that has just ended */
-    int64_t span_ns;       /* since the audit before */
+    int64_t now;        /* when the audit ended */
+    int64_t in_call_ns; /* off the processor, in the call that has just ended */
+    int64_t span_ns;    /* since the audit before */
+    int64_t preempted_ns;
     int64_t hidden_blocks; /* waits in calls that are not interposed */
 };
 

@@ -65,7 +65,7 @@ static struct thread *begin(const struct registers *caller, enum wait_kind kind,
     };
     /* Only the timeout asked for earns: a shorter one would keep the timer's slack. */
     if (thread->call.is_selected && is_outside_program(kind))
-        start_earning(account, now, WHILE_WAITING, 1 << FRACTION_BITS,
+        start_earning(account, now, WHILE_WAITING, even_share(1 << FRACTION_BITS),
                       timeout_ns < 0 ? LONGEST_WAIT_CREDIT_NS : timeout_ns);
     set_phase(thread, IN_CALL);
     return thread;

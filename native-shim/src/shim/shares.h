@@ -4,14 +4,22 @@
 #pragma once
 #include "locations.h"
 
-enum { SHARE_SITES = 64, SHARE_HISTORY = 64, UNKNOWN_SHARE = -1 };
+enum { SHARE_SITES = 64, SHARE_HISTORY = 64 };
+
+/* Fractions, before and after the stretch has lasted `change_ns`. They differ where the location lies at one end of
+ * the stretch, so that a pass that ends before the location earns nothing, and one that runs long in it earns all. */
+struct share {
+    int64_t early, late, change_ns;
+};
+
+static inline struct share even_share(int64_t fraction) { return (struct share){fraction, fraction, 0}; }
 
 struct site_history {
     _Atomic uint32_t samples;
-    _Atomic uint64_t cached; /* a plan's serial number above its share */
+    _Atomic uint64_t cached; /* packed by cache_of */
     struct {
         struct place place;
-        uint32_t weight_us;
+        uint16_t weight_us, age_us;
     } recent[SHARE_HISTORY];
 };
 
@@ -21,7 +29,7 @@ struct shares {
 };
 
 void forget_shares(struct shares *shares);
-void learn_share(struct shares *shares, uint64_t site, struct place place, int64_t weight_ns);
+void learn_share(struct shares *shares, uint64_t site, struct place place, int64_t weight_ns, int64_t age_ns);
 
-/* A fraction, or UNKNOWN_SHARE until the site has a few samples. */
-int64_t learned_share(struct shares *shares, uint64_t site, uint64_t plan);
+/* False, with a share of nothing, until the site has a few samples. */
+bool learned_share(struct shares *shares, uint64_t site, uint64_t plan, struct share *share);

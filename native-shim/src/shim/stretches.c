@@ -11,20 +11,21 @@ enum { ANY_SITE = 2 };
 
 static struct shares shares_by_routine;
 
-static int64_t share_of(struct thread *thread, uint64_t site) {
-    int64_t share = learned_share(&thread->shares, site, thread->account.plan);
-    if (share != UNKNOWN_SHARE || thread->sampler.samples >= YOUNG_SAMPLES) return share;
-    return learned_share(&shares_by_routine, site, thread->account.plan);
+static bool find_share(struct thread *thread, uint64_t site, struct share *share) {
+    uint64_t plan = thread->account.plan;
+    return learned_share(&thread->shares, site, plan, share) ||
+           (thread->sampler.samples < YOUNG_SAMPLES && learned_share(&shares_by_routine, site, plan, share));
 }
 
-static void learn(struct thread *thread, uint64_t site, struct place place, int64_t weight_ns) {
-    learn_share(&thread->shares, site, place, weight_ns);
-    if (thread->sampler.samples < YOUNG_SAMPLES) learn_share(&shares_by_routine, site, place, weight_ns);
+static void learn(struct thread *thread, uint64_t site, struct place place, int64_t weight_ns, int64_t age_ns) {
+    learn_share(&thread->shares, site, place, weight_ns, age_ns);
+    if (thread->sampler.samples < YOUNG_SAMPLES) learn_share(&shares_by_routine, site, place, weight_ns, age_ns);
 }
 
 static void earn_by_the_clock(struct thread *thread, int64_t now) {
-    int64_t share = share_of(thread, thread->stretch.site);
-    thread->stretch.is_timed = share != UNKNOWN_SHARE;
+    struct share share;
+    thread->stretch.is_timed = find_share(thread, thread->stretch.site, &share);
+    share.change_ns -= now - thread->stretch.start_ns;
     start_earning(&thread->account, now, BY_THE_CLOCK, share, thread->sampler.period_ns * 3 / 2);
 }
 
@@ -50,17 +51,18 @@ bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns
     struct stretch *stretch = &thread->stretch;
     struct absence absence = audit(account, NO_CALL);
     int64_t now = absence.now;
-    int64_t selected_ns = plan_selects(account->plan, place) ? weight_ns : 0, share = UNKNOWN_SHARE;
-    bool is_short = now - stretch->start_ns < TIMED_PERIODS * thread->sampler.period_ns;
-    if (is_short) {
-        learn(thread, stretch->site, place, weight_ns);
+    int64_t selected_ns = plan_selects(account->plan, place) ? weight_ns : 0;
+    struct share share = even_share(0);
+    stretch->start_ns = min_of(now, stretch->start_ns + absence.preempted_ns);
+    if (now - stretch->start_ns < TIMED_PERIODS * thread->sampler.period_ns) {
+        learn(thread, stretch->site, place, weight_ns, now - stretch->start_ns);
         if (!stretch->is_timed) earn(account, selected_ns);
     } else {
-        learn(thread, ANY_SITE, place, weight_ns);
+        learn(thread, ANY_SITE, place, weight_ns, 0);
         /* A lump would stall peers that it meets several times a period, in calls that we cannot see. */
-        if (absence.hidden_blocks > 1) share = share_of(thread, ANY_SITE);
+        bool spreads = absence.hidden_blocks > 1 && find_share(thread, ANY_SITE, &share);
         /* The clock has covered the time up to here, and the piece after the last sample averages half a period. */
-        if (share == UNKNOWN_SHARE) earn(account, stretch->is_timed ? selected_ns / 2 : selected_ns);
+        if (!spreads) earn(account, stretch->is_timed ? selected_ns / 2 : selected_ns);
         stretch->is_timed = false;
     }
     choose_stride(thread, weight_ns);
@@ -69,7 +71,7 @@ bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns
     stretch->start_ns += resumed - now;
     if (stretch->is_timed) earn_by_the_clock(thread, resumed);
     int64_t spread_ns = clamp(absence.span_ns, weight_ns, 4 * weight_ns);
-    if (share > 0 && spread_ns > 0)
-        start_earning(account, resumed, IN_ARREARS, share * weight_ns / spread_ns, spread_ns);
+    if (share.late > 0 && spread_ns > 0)
+        start_earning(account, resumed, IN_ARREARS, even_share(share.late * weight_ns / spread_ns), spread_ns);
     return resumed != now;
 }

@@ -42,7 +42,8 @@ void raise_virtual_clock(int64_t to_ns) {
     }
 }
 
-struct promise promise_rate(uint64_t plan, int64_t from_ns, int64_t now, int64_t length_ns, int64_t rate) {
+struct promise promise_rate(uint64_t plan, int64_t from_ns, int64_t now, int64_t delay_ns, int64_t length_ns,
+                            int64_t rate) {
     for (unsigned index = 0; index < RATE_SLOTS; index++) {
         struct rate_slot *slot = &region->slots[index];
         uint64_t sequence = LOAD(slot->sequence);
@@ -52,7 +53,7 @@ struct promise promise_rate(uint64_t plan, int64_t from_ns, int64_t now, int64_t
         if (LOAD(slot->plan) == plan) raise_virtual_clock(promised_ns(slot, now));
         STORE(slot->plan, plan);
         STORE(slot->from_ns, from_ns);
-        STORE(slot->start_ns, now);
+        STORE(slot->start_ns, now + delay_ns);
         STORE(slot->length_ns, length_ns);
         STORE(slot->rate, rate);
         atomic_fetch_or(&region->slots_in_use, 1U << index);

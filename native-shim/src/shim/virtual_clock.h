@@ -16,5 +16,6 @@ void raise_virtual_clock(int64_t to_ns);
 
 /* Lets the clock rise smoothly from `from_ns`. The promise runs out by itself, so that a killed process cannot keep
  * the clock going. With every slot taken nothing is published: the clock then already rises, and catches up later. */
-struct promise promise_rate(uint64_t plan, int64_t from_ns, int64_t now, int64_t length_ns, int64_t rate);
+struct promise promise_rate(uint64_t plan, int64_t from_ns, int64_t now, int64_t delay_ns, int64_t length_ns,
+                            int64_t rate);
 void withdraw_promise(struct promise *promise);

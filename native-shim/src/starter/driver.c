@@ -54,6 +54,7 @@ static _Noreturn void execute_java(const char *folder) {
                      "-XX:+SuppressFatalErrorMessage",
                      "--enable-native-access=ALL-UNNAMED",
                      "-Djna.nounpack=true",
+                     "-Djna.platform.library.path=/usr/lib", /* or JNA runs ldconfig */
                      text("-XX:%s=%s/driver.jsa", archive, folder),
                      text("-Djna.boot.library.path=%s", folder),
                      text("-Dcausal.lib=%s", folder),

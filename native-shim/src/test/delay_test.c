@@ -13,7 +13,7 @@ static struct account account_under(uint64_t plan) {
 
 TEST(a_promise_raises_the_clock_smoothly_and_runs_out) {
     uint64_t plan = start_plan(LINE, 0, 50);
-    promise_rate(plan, 100, 1000, 400, WHOLE / 2);
+    promise_rate(plan, 100, 1000, 0, 400, WHOLE / 2);
     CHECK(virtual_clock_ns(plan, 1200) == 200);
     CHECK(virtual_clock_ns(plan, 9000) == 300);
     CHECK(virtual_clock_ns(start_plan(LINE, 0, 50), 1200) == 0);
@@ -21,7 +21,7 @@ TEST(a_promise_raises_the_clock_smoothly_and_runs_out) {
 
 TEST(a_promise_that_ran_out_is_kept_when_its_slot_is_reused) {
     uint64_t plan = start_plan(LINE, 0, 50);
-    struct promise first = promise_rate(plan, 0, 0, 400, WHOLE), second = promise_rate(plan, 0, 500, 400, WHOLE);
+    struct promise first = promise_rate(plan, 0, 0, 0, 400, WHOLE), second = promise_rate(plan, 0, 500, 0, 400, WHOLE);
     CHECK(first.slot == second.slot && virtual_clock_ns(plan, 500) == 400);
     withdraw_promise(&first);
     CHECK(virtual_clock_ns(plan, 900) == 400 && region->slots_in_use != 0);
@@ -80,22 +80,46 @@ TEST(a_new_plan_forgives_every_debt) {
     CHECK(debt_ns(&account, now_ns()) == 0);
 }
 
+static int64_t share_at(struct shares *shares, uint64_t site, uint64_t plan) {
+    struct share share;
+    return learned_share(shares, site, plan, &share) ? share.late : -1;
+}
+
+TEST(only_a_pass_that_reaches_the_location_earns) {
+    static struct shares shares;
+    for (int i = 0; i < SHARE_HISTORY; i++) {
+        int64_t age_ns = i % 4 ? i * 15 * MICROSECOND : MILLISECOND + i * 30 * MICROSECOND;
+        learn_share(&shares, 42, (struct place){FUNCTION, i % 4 ? OTHER_LINE : LINE, 0}, MILLISECOND, age_ns);
+    }
+    struct account account = account_under(start_plan(LINE, 0, 100));
+    struct share share;
+    CHECK(learned_share(&shares, 42, account.plan, &share) && share.early == 0 && share.late == WHOLE);
+    int64_t start = now_ns();
+    start_earning(&account, start, BY_THE_CLOCK, share, 5 * MILLISECOND);
+    update_account(&account, start + 900 * MICROSECOND);
+    CHECK(account.taken_ns == 0);
+    start_earning(&account, start, BY_THE_CLOCK, share, 5 * MILLISECOND);
+    CHECK(virtual_clock_ns(account.plan, start + share.change_ns + 7) == 7);
+    update_account(&account, start + 3 * MILLISECOND);
+    CHECK(account.taken_ns > 1950 * MICROSECOND && account.taken_ns < 2050 * MICROSECOND);
+}
+
 TEST(shares_are_weighted_by_time_and_known_at_once_for_any_plan) {
     static struct shares shares;
-    learn_share(&shares, 42, (struct place){FUNCTION, LINE, 3}, 5 * MILLISECOND);
-    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == UNKNOWN_SHARE);
-    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct place){FUNCTION, OTHER_LINE, 4}, MILLISECOND);
-    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE * 5 / 8);
-    CHECK(learned_share(&shares, 42, start_plan(FUNCTION, 0, 50)) == WHOLE);
-    CHECK(learned_share(&shares, 42, start_plan(FUNCTION, 4, 50)) == WHOLE * 3 / 8);
-    CHECK(learned_share(&shares, 44, start_plan(LINE, 0, 50)) == UNKNOWN_SHARE);
+    learn_share(&shares, 42, (struct place){FUNCTION, LINE, 3}, 5 * MILLISECOND, 0);
+    CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == -1);
+    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct place){FUNCTION, OTHER_LINE, 4}, MILLISECOND, 0);
+    CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE * 5 / 8);
+    CHECK(share_at(&shares, 42, start_plan(FUNCTION, 0, 50)) == WHOLE);
+    CHECK(share_at(&shares, 42, start_plan(FUNCTION, 4, 50)) == WHOLE * 3 / 8);
+    CHECK(share_at(&shares, 44, start_plan(LINE, 0, 50)) == -1);
 }
 
 TEST(a_busy_site_outlasts_many_rare_ones) {
     static struct shares shares;
     for (int i = 0; i < 5000; i++) {
-        learn_share(&shares, 42, (struct place){FUNCTION, LINE, 0}, MILLISECOND);
-        learn_share(&shares, next_random(), (struct place){FUNCTION, OTHER_LINE, 0}, MILLISECOND);
+        learn_share(&shares, 42, (struct place){FUNCTION, LINE, 0}, MILLISECOND, 0);
+        learn_share(&shares, next_random(), (struct place){FUNCTION, OTHER_LINE, 0}, MILLISECOND, 0);
     }
-    CHECK(learned_share(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
+    CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes one experiment: a lead-in, then a window from one visit to another. */
 final class Experimenter {
-    private static final long CHORE_NANOS = 150_000_000;
+    private static final long CHORE_NANOS = 300_000_000;
     private static final long WATCH_NANOS = 2_000_000;
     /** A visit is noticed within this part of the window's length, but waking more often would disturb the program. */
     private static final int POLLS_PER_WINDOW = 150;
@@ -25,13 +25,14 @@ final class Experimenter {
     private final Runnable chores;
     private @Nullable Meter meter;
     private long nextChoresNanos;
+    private boolean closedOnVisit;
 
     /**
      * Takes the ways to tell that a window is spoilt.
      *
      * @param isOver whether the program has ended; cheap
      * @param isStopped whether it or the launcher is stopped
-     * @param chores takes a tally; it is run after each window and during long ones
+     * @param chores takes a tally; it is run between windows and during long ones
      */
     Experimenter(Observer observer, BooleanSupplier isOver, BooleanSupplier isStopped, Runnable chores) {
         this.observer = observer;
@@ -47,8 +48,10 @@ final class Experimenter {
         Meter closed = measure(trial);
         meter = null;
         observer.clock.stop();
-        chores.run();
-        if (closed == null || isStopped.getAsBoolean()) return Optional.empty();
+        boolean tallies = closed == null || observer.isTallyDue();
+        if (tallies) chores.run();
+        // A stopped program makes no visits. A stopped launcher can wait for the next tally.
+        if (closed == null || ((tallies || !closedOnVisit) && isStopped.getAsBoolean())) return Optional.empty();
         return closed.result(
                 trial, observer.startNanos(), observer.surroundings(samples, failedUnwinds, closed.wallNanos()));
     }
@@ -70,6 +73,7 @@ final class Experimenter {
         for (Point each : observer.points) {
             if (each.name().equals(trial.alignOn()) && (point == null || point.isLatency())) point = each;
         }
+        closedOnVisit = false;
         if (point == null) return true;
         long pollNanos =
                 Math.max(SHORTEST_POLL_NANOS, Math.min(trial.lengthNanos() / POLLS_PER_WINDOW, LONGEST_POLL_NANOS));
@@ -78,6 +82,7 @@ final class Experimenter {
         for (long end = now + trial.patienceNanos(); now < end && point.visits() == visits; now = System.nanoTime()) {
             if (!waitUntil(now + pollNanos)) return false;
         }
+        closedOnVisit = point.visits() != visits;
         return true;
     }
 

@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** The driver's view of the running program: its code, samples, progress points and processes. */
 final class Observer implements AutoCloseable {
-    private static final long READING_NANOS = 500_000_000;
+    private static final long READING_NANOS = 1_000_000_000;
+    /** A tally costs the driver about a millisecond, however few samples it holds. */
+    private static final long TALLY_NANOS = 300_000_000;
+
     private static final long READING_NANOS_PER_PROCESS = 20_000_000;
 
     final Region region;
@@ -53,7 +56,7 @@ final class Observer implements AutoCloseable {
     private long talliedPauseNanos;
     private long[] talliedVisits = new long[0];
     private long visits;
-    private long nextReadingNanos = startNanos + READING_NANOS;
+    private long nextReadingNanos = startNanos + READING_NANOS / 2;
     private Set<Integer> pids = Set.of();
 
     Observer(Region region, Scope scope, RunSettings settings, @Nullable PerfSamplers perf, Recorder recorder) {
@@ -97,6 +100,12 @@ final class Observer implements AutoCloseable {
         int caller = location.isCallSite() ? code.idOfCaller(location.caller()) : 0;
         clock.beat(System.nanoTime());
         clock.start(code.idOf(location.fromAnyCaller()), caller, trial.speedupPercent());
+    }
+
+    /** Sooner at first, while the program's code and threads are still being found. */
+    boolean isTallyDue() {
+        long now = System.nanoTime();
+        return now - talliedNanos >= Math.min(TALLY_NANOS, (now - startNanos) / 10);
     }
 
     /** Records and returns everything since the last call. */

@@ -18,7 +18,7 @@ import java.util.random.RandomGenerator;
  */
 public final class PerfSamplers implements AutoCloseable {
     /** A sample costs 20 µs on a virtual machine, and this keeps that below 2 %. */
-    public static final long PERIOD_NANOS = 1_250_000;
+    public static final long PERIOD_NANOS = 1_500_000;
 
     private static final int TICKS_TO_BE_BUSY = 3;
     private static final int MOST_EVENTS = 512;

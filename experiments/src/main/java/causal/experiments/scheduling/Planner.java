@@ -41,6 +41,10 @@ final class Planner {
         baselinesOnly = !group.isEmpty() && !anySpeedup;
     }
 
+    boolean makesOnlyBaselines() {
+        return baselinesOnly;
+    }
+
     boolean choosesSpeedups() {
         return group.isEmpty();
     }

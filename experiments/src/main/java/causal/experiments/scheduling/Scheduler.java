@@ -201,6 +201,7 @@ public final class Scheduler {
         }
         Timing timing =
                 slow == null ? usual.stretched(stretch.factor()) : Timing.forPeriod(slow.name, slow.periodNanos());
+        if (planner.makesOnlyBaselines()) timing = timing.unhurried();
         planned.addAll(planner.plan(allocation, census.justSeen(), current, timing));
         if (slow != null) slow.servedNanos += planned.size() * timing.costNanos();
     }

@@ -33,6 +33,11 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
         return new Timing(point, periodNanos, nanos, lengthNanos);
     }
 
+    /** Where nothing is compared, short windows would only cost. */
+    Timing unhurried() {
+        return new Timing(point, periodNanos, leadInNanos, Math.max(lengthNanos, (long) (4 * SHORTEST_NANOS)));
+    }
+
     /** About how long one trial takes. */
     double costNanos() {
         return leadInNanos + lengthNanos + periodNanos;
