@@ -13,7 +13,7 @@ enum { CALL_SLOT = R_AARCH64_JUMP_SLOT, ADDRESS_SLOT = R_AARCH64_GLOB_DAT };
 #endif
 
 /* The libraries from `first_new` on are the ones to rewrite. */
-static const struct link_map *first_new, *last_seen;
+static const struct link_map *first_new, *last_seen, *last_initial;
 static uint32_t seen_generation;
 static bool is_late;
 
@@ -23,17 +23,15 @@ struct sealed_pages {
 
 bool find_new_libraries(void) {
     is_late = last_seen != NULL;
-    /* After an unload the last one may be gone, and rewriting twice does no harm. */
-    first_new = last_seen && seen_generation == module_generation() ? NULL : loader_state()->r_map;
+    /* After an unload a new library may have the place of the last one, and rewriting twice does no harm. */
+    const struct link_map *done = seen_generation == module_generation() ? last_seen : last_initial;
     seen_generation = module_generation();
-    const struct link_map *before = last_seen;
-    bool was_found = false;
-    for (const struct link_map *library = loader_state()->r_map; library; library = library->l_next) {
-        if (was_found && !first_new) first_new = library;
-        was_found |= library == before;
+    first_new = loader_state()->r_map;
+    for (const struct link_map *library = first_new; library; library = library->l_next) {
+        if (library == done) first_new = library->l_next;
         last_seen = library;
     }
-    if (!was_found) first_new = loader_state()->r_map;
+    if (!is_late) last_initial = last_seen;
     return first_new != NULL;
 }
 

@@ -8,6 +8,8 @@
 #include "runtimes.h"
 #include "symbols.h"
 
+#include <string.h>
+
 /* clang-format off */
 /* MPI 4 has a second form of these, for large counts. */
 #define BOTH(F, name, ...) F(PMPI_##name, ##__VA_ARGS__) F(PMPI_##name##_c, ##__VA_ARGS__)
@@ -43,6 +45,7 @@
 typedef word handler(const struct registers *caller, void *real, const word *words);
 
 static int (*rank_in)(word communicator, int *rank);
+static const char *permitted, *rejected;
 
 /* A library's components call MPI for themselves, inside the program's call. */
 static THREAD_LOCAL unsigned depth;
@@ -68,13 +71,24 @@ static word start(const struct registers *caller, void *real, const word *words)
     return nested(real, words);
 }
 
+static bool is_in_list(const char *list, const char *name) {
+    size_t length = strlen(name);
+    for (const char *at = list; (at = REAL(strstr)(at, name)); at += length)
+        if (at[length] != '_' && (at[length] < 'a' || at[length] > 'z')) return true;
+    return false;
+}
+
+static bool is_permitted(const char *name) {
+    return (!permitted || !*permitted || is_in_list(permitted, name)) && !(rejected && is_in_list(rejected, name));
+}
+
 /* One rank counts for all, so that a visit is one collective. */
 static word collective(const struct registers *caller, void *real, const word *words, const char *name,
                        size_t communicator_at, handler *perform) {
     word result = perform(caller, real, words);
     int rank = -1;
     if ((int)result == 0 && !depth && wants_points_from(AUTOMATIC_MPI)) rank_in(words[communicator_at], &rank);
-    if (rank == 0) visit_point(automatic_point(AUTOMATIC_MPI, name));
+    if (rank == 0 && is_permitted(name)) visit_point(automatic_point(AUTOMATIC_MPI, name));
     return result;
 }
 
@@ -110,6 +124,8 @@ void follow_mpi(void) {
     static struct redirection aliases[COUNT_OF(ALL)];
     rank_in = first_definition("PMPI_Comm_rank");
     if (!rank_in) return;
+    permitted = variable("ROCPROFSYS_MPIP_PERMIT_LIST");
+    rejected = variable("ROCPROFSYS_MPIP_REJECT_LIST");
     redirect_imports(ALL, COUNT_OF(ALL));
     /* Where another tool defines MPI_Send, it stays in the path, and we get its call of PMPI_Send. */
     size_t count = 0;

@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { RETRY_US = 20000, MOST_SIBLINGS = 4096 };
+enum { RETRY_US = 20000, MOST_REFUSALS = 50, MOST_SIBLINGS = 4096 };
 
 static int listener = -1;
 static pid_t usher;
@@ -124,11 +124,12 @@ static void elect(char **argv, char **command) {
             listener = own;
             return;
         }
+        setsockopt(own, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 1}, sizeof(struct timeval));
         bool is_connected = connect(own, (struct sockaddr *)&address, size) == 0;
         if (!is_connected || peer_of(own).uid != geteuid()) {
             close(own);
             /* The name is a stranger's, so this rank has a driver to itself. */
-            if (is_connected || ++refusals > 1000000 / RETRY_US) return;
+            if (is_connected || ++refusals > MOST_REFUSALS) return;
             continue;
         }
         char **answer = ask_leader(own);

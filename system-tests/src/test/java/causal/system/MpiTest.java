@@ -81,6 +81,16 @@ class MpiTest {
     }
 
     @Test
+    void aRejectedCollectiveIsNoPoint() {
+        work.command(LAUNCHER, "--", tool("mpirun", "mpich"), "-np", 1, slackJob("mpich", 0))
+                .env("ROCPROFSYS_MPIP_REJECT_LIST", "MPI_Bcast,MPI_Allreduce")
+                .succeed();
+
+        assertThat(work.visits()).isEmpty();
+        assertThat(work.profile().ranks()).containsEntry(ON_RANK_0, List.of(0));
+    }
+
+    @Test
     void manyRanksShareOneDriverAndLeaveNothingBehind() throws IOException {
         Path scratch = Files.createDirectory(work.folder().resolve("scratch"));
         String script = "echo $ROCPROFSYS_CAUSAL_REGION; sleep 0.5";

@@ -100,7 +100,6 @@ final class Campaign {
             if (trial.isPresent() && experiment(scheduler, trial.get(), isOver)) return;
         }
         job.rest();
-        if (settings.endToEnd() && job.spoilsWholeRun(now)) wholeRun = null;
         if (scheduler != null && now >= firstExperimentNanos && settings.endToEnd()) steerWholeRun(scheduler, expired);
         if (!isOver.getAsBoolean()) {
             LockSupport.parkNanos(
@@ -114,7 +113,7 @@ final class Campaign {
         if (wholeRun != null) wholeRun.close();
         observer.clock.stop();
         observer.tally(!settings.endToEnd());
-        if (wholeRun != null && wholeRunTrial != null && ranToItsEnd) {
+        if (wholeRun != null && wholeRunTrial != null && ranToItsEnd && job.isOnOneHost()) {
             wholeRun.result(wholeRunTrial, observer.startNanos(), observer.surroundings(0, 0, wholeRun.wallNanos()))
                     .ifPresent(this::finishWholeRun);
         }
@@ -155,6 +154,7 @@ final class Campaign {
         if (expired || wholeRun == null) {
             observer.clock.stop();
         } else if (wholeRunTrial == null
+                && job.isOnOneHost()
                 && (hasHistory || observer.collector.samplesInScope() >= SAMPLES_TO_PICK_FROM)) {
             scheduler.nextWholeRun().ifPresent(trial -> {
                 wholeRunTrial = trial;

@@ -18,10 +18,14 @@ import org.jspecify.annotations.Nullable;
 /** What a run needs to know when the program is a parallel job: which ranks are here, and which driver leads. */
 final class Job {
     /** Ranks come out of MPI's initialisation within this time of each other. */
-    private static final long GATHERING_NANOS = 1_000_000_000;
+    private static final long GATHERING_NANOS = 5_000_000_000L;
 
     private static final long RANKS_NANOS = 2_000_000_000;
     private static final long SIBLING_CHECK_NANOS = 50_000_000;
+
+    private static final String OUT_OF_REACH = "no experiments can run: some of the job's ranks are on other hosts or"
+            + " without the profiler, so its messages cannot be followed.\n  Start it as rocprof-sys-causal -l PROGRAM --"
+            + " LAUNCHER ...; or, if every rank is started through rocprof-sys-causal, set " + Ranks.EVERY_RANK + "=1.";
 
     private final RunSettings settings;
     private final Starter starter;
@@ -84,9 +88,8 @@ final class Job {
         return leading != null ? leading.isReady(now) : !table.hasRanksElsewhere();
     }
 
-    boolean spoilsWholeRun(long now) {
-        if (!table.hasRanksElsewhere()) completeNanos = now;
-        return table.hosts() > 1 || now - completeNanos > GATHERING_NANOS;
+    boolean isOnOneHost() {
+        return table.hosts() == 1 && !table.hasRanksElsewhere();
     }
 
     Optional<Experiment> perform(Trial trial, Experimenter experimenter, BooleanSupplier isOver) {
@@ -104,7 +107,10 @@ final class Job {
         if (leading != null) leading.readLetters();
     }
 
+    /** A batch job may be killed at any time, so neither of these can wait for its end. */
     void recordRanks(long now) {
+        if (table.hosts() > 1 || !table.hasRanksElsewhere()) completeNanos = now;
+        if (now - completeNanos > GATHERING_NANOS) recorder.note(OUT_OF_REACH);
         if (now < nextRanksNanos) return;
         nextRanksNanos = now + RANKS_NANOS;
         observer.collector.ranks().takeChanges().forEach((location, ranks) -> {
@@ -130,6 +136,7 @@ final class Job {
 
     /** Returns whether it has said why there are no experiments. */
     boolean conclude(int experiments) {
+        nextRanksNanos = System.nanoTime();
         recordRanks(nextRanksNanos);
         noteDevices();
         LeadingHost leading = leader();
@@ -141,9 +148,8 @@ final class Job {
             obstacle = leading.obstacle();
             if (experiments > 0) recorder.note(leading.describe());
         } else if (table.hasRanksElsewhere()) {
-            obstacle = Optional.of("some of the job's ranks run on other hosts or without the profiler, so its messages"
-                    + " cannot be followed.\n  Start it as rocprof-sys-causal -l PROGRAM -- LAUNCHER ...; or, if every"
-                    + " rank is started through rocprof-sys-causal, set " + Ranks.EVERY_RANK + "=1.");
+            recorder.note(OUT_OF_REACH);
+            return true;
         }
         String outcome = experiments == 0 ? "no experiments ran: " : "part of the run had no experiments: ";
         obstacle.ifPresent(cause -> recorder.note(outcome + cause));
