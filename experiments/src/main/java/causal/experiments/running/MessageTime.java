@@ -39,16 +39,20 @@ final class MessageTime {
 
     /** Of the true time of a visit. */
     double missingShare() {
-        return median(pair -> pair.missingNanos / pair.trueNanos);
+        return surely(pair -> pair.missingNanos / pair.trueNanos);
     }
 
     long missingNanosIn(Experiment slowed) {
-        return Math.round(median(Pair::missingNanos) * visits(slowed));
+        return Math.round(surely(Pair::missingNanos) * visits(slowed));
     }
 
-    private double median(ToDoubleFunction<Pair> value) {
+    /**
+     * The lower quartile, since a wrong correction scales every gain. Below 0 it is not the messages: pauses that spin
+     * can slow a neighbouring core, and that slows the saving and the whole alike.
+     */
+    private double surely(ToDoubleFunction<Pair> value) {
         double[] sorted = pairs.stream().mapToDouble(value).sorted().toArray();
-        return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+        return Math.max(0, sorted[sorted.length / 4]);
     }
 
     long visits(Experiment window) {

@@ -75,6 +75,8 @@ class HostsTest {
         assertThat(messages.add(window(1000, 0), window(1800, 10), 50)).isFalse();
         assertThat(messages.isKnown()).isFalse();
         messages.add(window(500, 5), window(1800, 10), 50);
+        assertThat(messages.missingShare()).isZero();
+        messages.add(window(1000, 10), window(1800, 10), 50);
 
         assertThat(messages.missingShare()).isCloseTo(0.1, within(1e-9));
         assertThat(messages.missingNanosIn(window(1, 30))).isEqualTo(300);
