@@ -186,6 +186,9 @@ static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, 
 int64_t settle(struct account *account, int64_t now, enum pausing how) {
     int64_t debt = debt_ns(account, now);
     if (debt == 0) return now;
+    /* A dilated thread always owes. Paying at each sample would leave it little work between two, and their cost
+     * counts as work, so it pays at its calls where it can. */
+    if (how == SPIN_ONCE && debt < LONGEST_NAP_NS && LOAD(region->job.dilation_percent)) return now;
     bool audited = debt > WORTH_AN_AUDIT_NS;
     if (audited && account->audit.wall_ns != now) {
         now = audit(account, NO_CALL).now;

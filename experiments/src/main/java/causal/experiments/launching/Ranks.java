@@ -1,6 +1,7 @@
 package causal.experiments.launching;
 
 import causal.core.UserError;
+import causal.experiments.debuginfo.ScopeRules;
 import causal.experiments.settings.RunSettings;
 import causal.shim.Layout;
 import java.nio.file.Path;
@@ -35,6 +36,22 @@ public final class Ranks {
         return settings;
     }
 
+    /** A launcher waits all the time and is no part of the job, so no experiment should go to it. */
+    public static ScopeRules scopeWithoutLauncher(RunSettings settings) {
+        ScopeRules rules = settings.scope();
+        if (settings.command().stream().noneMatch(Ranks::isLauncher)) return rules;
+        var excluded = new ArrayList<>(rules.binaryExclude());
+        excluded.add("/(" + String.join("|", LAUNCHERS) + "|hydra_pmi_proxy|env|rocprof-sys-causal)(\\.[a-z]+)?$");
+        return new ScopeRules(
+                rules.binaryScope(),
+                excluded,
+                rules.sourceScope(),
+                rules.sourceExclude(),
+                rules.functionScope(),
+                rules.functionExclude(),
+                rules.defaultExcludes());
+    }
+
     public static void requireOneRun(Starter starter, int runs) {
         if (runs > 1 && starter.standing() != Starter.Standing.ALONE) {
             throw new UserError(
@@ -62,8 +79,7 @@ public final class Ranks {
                 .orElse(named.size() == 1 ? named.get(0) : 0);
         String starter = Starter.asBytes(
                 Preload.installed("../../bin/rocprof-sys-causal").normalize().toString());
-        boolean isParallel = command.subList(0, at).stream()
-                .anyMatch(word -> LAUNCHERS.contains(baseName(word).replaceFirst("\\..*", "")));
+        boolean isParallel = command.subList(0, at).stream().anyMatch(Ranks::isLauncher);
         boolean hasOtherPrograms = command.contains(":") || command.contains("--multi-prog");
         if (!isParallel || hasOtherPrograms || starter.contains("=")) return Optional.empty();
 
@@ -101,6 +117,10 @@ public final class Ranks {
 
     private static String bytesOf(@Nullable Path path) {
         return path == null ? "" : Starter.asBytes(path.toString());
+    }
+
+    private static boolean isLauncher(String word) {
+        return LAUNCHERS.contains(baseName(word).replaceFirst("\\..*", ""));
     }
 
     private static String baseName(String word) {

@@ -52,6 +52,8 @@ final class Letters {
         RUN_BY
     }
 
+    private static final List<Tag> TAGS = List.of(Tag.values());
+
     private Letters() {}
 
     static byte[] encode(Item item) {
@@ -100,7 +102,7 @@ final class Letters {
     }
 
     private static @Nullable Item read(DataInputStream in) throws IOException {
-        Tag tag = Tag.values()[Math.max(0, in.read())];
+        Tag tag = TAGS.get(Math.max(0, in.read()));
         Location location = tag == Tag.END ? null : readLocation(in);
         return switch (tag) {
             case END -> null;
@@ -127,7 +129,7 @@ final class Letters {
 
     private static void write(DataOutputStream out, Tag tag, @Nullable Location location, long... numbers)
             throws IOException {
-        out.write(List.of(Tag.values()).indexOf(tag));
+        out.write(TAGS.indexOf(tag));
         write(out, location);
         for (long number : numbers) out.writeLong(number);
     }

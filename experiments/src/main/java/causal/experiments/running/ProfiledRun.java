@@ -10,6 +10,7 @@ import causal.experiments.debuginfo.ScopeRules;
 import causal.experiments.launching.Console;
 import causal.experiments.launching.Executable;
 import causal.experiments.launching.Preload;
+import causal.experiments.launching.Ranks;
 import causal.experiments.launching.Starter;
 import causal.experiments.region.Region;
 import causal.experiments.sampling.PerfSamplers;
@@ -70,7 +71,7 @@ public final class ProfiledRun implements AutoCloseable {
         executable = Executable.find(settings.command().get(0), starter.environment())
                 .map(Executable::of)
                 .orElse(Executable.PROFILABLE);
-        Scope scope = new Scope(settings.scope(), settings.mode());
+        Scope scope = new Scope(Ranks.scopeWithoutLauncher(settings), settings.mode());
         recorder = new Recorder(settings.output().journal(), console);
         boolean usesPerf = settings.enabled() && usesPerf();
         if (settings.enabled()) {
