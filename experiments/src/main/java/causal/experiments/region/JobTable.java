@@ -66,7 +66,6 @@ public final class JobTable {
         region.putLong(Layout.REGION_JOB_AT + Layout.JOB_OUTBOX_POSTED_AT, ++posted);
     }
 
-    /** The next letter, padded with zeros. */
     public Optional<byte[]> collect() {
         long waiting = get(Layout.JOB_INBOX_POSTED_AT) - taken;
         if (waiting < 1 || waiting > Layout.INBOX_LETTERS) return Optional.empty();
@@ -76,7 +75,7 @@ public final class JobTable {
         ByteBuffer letter = words(new byte[0], (int) length);
         while (letter.hasRemaining()) letter.putLong(region.getLong(at + Layout.LETTER_BYTES_AT + letter.position()));
         region.putLong(Layout.REGION_JOB_AT + Layout.JOB_INBOX_TAKEN_AT, ++taken);
-        return Optional.of(letter.array());
+        return Optional.of(Arrays.copyOf(letter.array(), (int) length));
     }
 
     /** Names the code addresses that the shim has asked about since the last call. */

@@ -42,7 +42,7 @@ final class Letters {
 
     record RunBy(Location location, int rank) implements Item {}
 
-    /** Padding reads as the end. */
+    /** END stands for the end of the letter, and is never written. */
     private enum Tag {
         END,
         PLAN,

@@ -33,7 +33,6 @@ class HostsTest {
     private static byte[] letter() {
         var letter = new ByteArrayOutputStream();
         ITEMS.forEach(item -> letter.writeBytes(Letters.encode(item)));
-        letter.writeBytes(new byte[7]);
         return letter.toByteArray();
     }
 
@@ -44,7 +43,7 @@ class HostsTest {
     }
 
     @Test
-    void aPaddedLetterReadsBackWhole() {
+    void aLetterReadsBackWhole() {
         assertThat(Letters.decode(letter())).isEqualTo(ITEMS);
     }
 
