@@ -65,7 +65,7 @@ final class LeadingHost {
     }
 
     String describe() {
-        return "the job ran on %d hosts, all slowed evenly, so speedups above %d %% were not tried."
+        return "the job ran on %d hosts, so gains are rougher than on one, and speedups above %d %% were not tried."
                 .formatted(table.hosts(), dilationPercent);
     }
 
