@@ -42,26 +42,14 @@ static _Noreturn void execute_java(const char *folder) {
     const char *archive = getenv("CAUSAL_RECORD_CLASSES") ? "ArchiveClassesAtExit" : "SharedArchiveFile";
     /* The JVM takes its file names' encoding from the locale. */
     char *environment[] = {"LC_ALL=C.UTF-8", "MALLOC_ARENA_MAX=2", NULL};
-    char *words[] = {"java",
-                     "-XX:+UseSerialGC",
-                     "-XX:TieredStopAtLevel=1",
-                     "-Xms16m",
-                     "-Xmn8m",
-                     "-XX:-UsePerfData",
-                     "-Xlog:disable",
-                     "-Xshare:auto",
-                     "-XX:-CreateCoredumpOnCrash",
-                     "-XX:+SuppressFatalErrorMessage",
-                     "--enable-native-access=ALL-UNNAMED",
-                     "-Djna.nounpack=true",
-                     "-Djna.platform.library.path=/usr/lib", /* or JNA runs ldconfig */
-                     text("-XX:%s=%s/driver.jsa", archive, folder),
-                     text("-Djna.boot.library.path=%s", folder),
-                     text("-Dcausal.lib=%s", folder),
-                     "-cp",
-                     text("%s/experiments.jar", folder),
-                     "causal.experiments.Driver",
-                     NULL};
+    char *words[] = {
+        "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+        /* Its code runs a few times a second, and would stay interpreted. */
+        "-XX:CompileThresholdScaling=0.2", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xlog:disable", "-Xshare:auto",
+        "-XX:-CreateCoredumpOnCrash", "-XX:+SuppressFatalErrorMessage", "--enable-native-access=ALL-UNNAMED",
+        "-Djna.nounpack=true", "-Djna.platform.library.path=/usr/lib", /* or JNA runs ldconfig */
+        text("-XX:%s=%s/driver.jsa", archive, folder), text("-Djna.boot.library.path=%s", folder),
+        text("-Dcausal.lib=%s", folder), "-cp", text("%s/experiments.jar", folder), "causal.experiments.Driver", NULL};
     const char *home = getenv("JAVA_HOME");
     if (home && *home) execve(text("%s/bin/java", home), words, environment);
     execvpe("java", words, environment);

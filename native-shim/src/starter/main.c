@@ -19,7 +19,8 @@ static struct outcome run_as_asked(const struct driver *driver) {
     char status[NUMBER_BYTES], error[NUMBER_BYTES];
     snprintf(status, sizeof status, "%d", outcome.status);
     snprintf(error, sizeof error, "%d", outcome.start_error);
-    send_words(driver, (char *[]){status, error, outcome.was_told_to_end ? "stop" : "go", NULL});
+    send_words(driver, (char *[]){status, error, outcome.was_told_to_end ? "stop" : "go",
+                                  outcome.was_killed ? "killed" : "exited", NULL});
     free_words(command);
     free_words(changes);
     return outcome;

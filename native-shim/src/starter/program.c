@@ -129,6 +129,7 @@ static struct outcome stand_in_for(pid_t program, struct witness witness, const 
         while (waitpid(program, &status, WNOHANG | WUNTRACED | WCONTINUED) == program) {
             stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
             if (!WIFEXITED(status) && !WIFSIGNALED(status)) continue;
+            outcome.was_killed = WIFSIGNALED(status);
             outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
             return outcome;
         }

@@ -30,7 +30,7 @@ void free_words(char **words);
 struct outcome {
     int status;      /* as a shell gives it */
     int start_error; /* the errno value of a failed exec, or 0 */
-    bool was_told_to_end;
+    bool was_killed, was_told_to_end;
 };
 
 void remember_inheritance(char **argv);

@@ -1,11 +1,19 @@
 #include "check.h"
 
+#include "../shim/java.h"
 #include "../shim/modules.h"
 
 #include <sys/mman.h>
 
 struct region *region;
 int visible_pid = 1, process_rank = -1;
+
+/* There is no JVM here. */
+const struct java_agent *_Atomic java_agent;
+void finish_java_walk(struct walk *walk, const struct registers *frame, bool is_sample, enum walk_extent extent) {
+    (void)walk, (void)frame, (void)is_sample, (void)extent;
+    CHECK(false);
+}
 
 static void (*tests[64])(void);
 static size_t test_count;

@@ -67,9 +67,9 @@ class LauncherTest {
     @Test
     void aFailureInARunListIsKept() {
         Command.Result result =
-                launch("-n", "2", "--", "sh", "-c", "echo ran; mkdir once 2>/dev/null && exit 5; exit 0");
+                launch("-n", "2", "--", "sh", "-c", "echo ran; mkdir once 2>/dev/null && exit 200; exit 0");
         assertThat(result.out()).isEqualTo("ran\nran\n");
-        assertThat(result.status()).isEqualTo(5);
+        assertThat(result.status()).isEqualTo(200);
     }
 
     @Test

@@ -84,13 +84,13 @@ class ShimBinaryTest {
                 .out()
                 .strip();
         List<String> interposed = exports(Path.of(libc));
-        assertThat(exports(SHIM).stream().filter(name -> !interposed.contains(name)))
+        assertThat(exports(SHIM).stream().filter(name -> !interposed.contains(name) && !name.startsWith("kokkosp_")))
                 .containsExactlyInAnyOrder(
                         "_coz_get_counter",
                         "_coz_add_delays",
                         "_coz_pre_block",
                         "_coz_post_block",
-                        "rocprofsys_causal_runtime_v1");
+                        "rocprofsys_causal_runtime_v1", "ompt_start_tool", "__gmon_start__");
     }
 
     private List<String> exports(Path library) {

@@ -32,8 +32,9 @@ public final class Starter {
      * @param status as a shell gives it
      * @param startError the errno value if it could not be started, else 0
      * @param toldToEnd the user asked the launcher to end, or killed it
+     * @param killed a signal ended the program
      */
-    public record Outcome(int status, int startError, boolean toldToEnd) {}
+    public record Outcome(int status, int startError, boolean toldToEnd, boolean killed) {}
 
     /** Whether the starter is one rank's, of a parallel job. Its siblings on this host then share this driver. */
     public enum Standing {
@@ -150,10 +151,10 @@ public final class Starter {
             return new Outcome(
                     Integer.parseInt(reply.get(0)),
                     Integer.parseInt(reply.get(1)),
-                    reply.get(2).equals("stop"));
+                    reply.get(2).equals("stop"), reply.get(3).equals("killed"));
         } catch (IOException e) {
             gone = true;
-            return new Outcome(1, 0, true);
+            return new Outcome(1, 0, true, false);
         }
     }
 

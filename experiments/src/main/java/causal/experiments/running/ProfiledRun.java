@@ -102,7 +102,7 @@ public final class ProfiledRun implements AutoCloseable {
         }
         Starter.Outcome outcome = program.join();
         while (settings.enabled() && job.awaitsSiblings(outcome)) campaign.step(() -> !job.awaitsSiblings(outcome));
-        boolean killed = outcome.status() > 128;
+        boolean killed = outcome.killed();
         campaign.close(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
             console.error("cannot run " + Starter.asText(settings.command().get(0)) + ": "
