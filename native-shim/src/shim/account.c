@@ -9,7 +9,6 @@
 #define SLEEP_LATENESS_NS (100 * MICROSECOND)
 #define PREEMPTED_NS (200 * MICROSECOND)
 #define REPORT_EVERY_NS (250 * MICROSECOND)
-enum { SPINS_PER_LOOK = 8 };
 
 static _Atomic int64_t spun_by_process_ns, shown_by_process_ns;
 
@@ -170,7 +169,7 @@ static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, 
             now = now_ns();
         } else {
             /* Without the spin hint, on which a hypervisor may take the processor away. */
-            for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until; now = now_ns()) for (int i = 0; i < SPINS_PER_LOOK; i++) relax();
+            for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until;) now = now_ns();
         }
         if (current_plan(now) != account->plan) break;
         /* A spin that took far longer was preempted, which the next audit deals with. */

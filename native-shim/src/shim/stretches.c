@@ -9,6 +9,9 @@ enum { BOUNDARIES_PER_MS = 48, LARGEST_STRIDE = 1024 };
 /* Where calls are too frequent to follow, or hidden from us, all the thread's samples share one site. */
 enum { ANY_SITE = 2 };
 
+#define TIME_SLICE_NS (2 * MILLISECOND)
+#define WARY_FOR_NS (100 * MILLISECOND)
+
 static struct shares shares_by_routine;
 
 static bool find_share(struct thread *thread, uint64_t site, struct share *share) {
@@ -67,7 +70,13 @@ bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns
     }
     choose_stride(thread, weight_ns);
 
-    int64_t resumed = settle(account, now, SPIN_ONCE);
+    /* A debt can wait for the call that is due soon. Samples there land inside the pause and so cost nothing extra,
+     * whereas pausing here would have the same work bear more of them. A thread that may lose its processor pays now.
+     */
+    if (absence.preempted_ns > TIME_SLICE_NS || absence.hidden_blocks)
+        stretch->pays_at_once_until_ns = now + WARY_FOR_NS;
+    bool defers = stretch->is_timed && now > stretch->pays_at_once_until_ns;
+    int64_t resumed = defers ? now : settle(account, now, SPIN_ONCE);
     stretch->start_ns += resumed - now;
     if (stretch->is_timed) earn_by_the_clock(thread, resumed);
     int64_t spread_ns = clamp(absence.span_ns, weight_ns, 4 * weight_ns);

@@ -47,6 +47,7 @@ struct call {
 struct stretch {
     uint64_t site;
     int64_t start_ns;
+    int64_t pays_at_once_until_ns;
     bool is_timed;              /* it is credited by its learned share, and not sample by sample */
     int32_t stride, boundaries; /* see skips_boundary */
 };

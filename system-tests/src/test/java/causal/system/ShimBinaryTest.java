@@ -90,7 +90,9 @@ class ShimBinaryTest {
                         "_coz_add_delays",
                         "_coz_pre_block",
                         "_coz_post_block",
-                        "rocprofsys_causal_runtime_v1", "ompt_start_tool", "__gmon_start__");
+                        "rocprofsys_causal_runtime_v1",
+                        "ompt_start_tool",
+                        "__gmon_start__");
     }
 
     private List<String> exports(Path library) {

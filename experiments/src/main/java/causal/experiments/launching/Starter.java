@@ -151,7 +151,8 @@ public final class Starter {
             return new Outcome(
                     Integer.parseInt(reply.get(0)),
                     Integer.parseInt(reply.get(1)),
-                    reply.get(2).equals("stop"), reply.get(3).equals("killed"));
+                    reply.get(2).equals("stop"),
+                    reply.get(3).equals("killed"));
         } catch (IOException e) {
             gone = true;
             return new Outcome(1, 0, true, false);

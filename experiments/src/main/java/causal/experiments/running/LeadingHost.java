@@ -65,7 +65,7 @@ final class LeadingHost {
     }
 
     String describe() {
-        return "the job ran on %d hosts, so gains are rougher than on one, and speedups above %d %% were not tried."
+        return "the job ran on %d hosts, so its gains are unconfirmed and can be far off, and speedups above %d %% were not tried."
                 .formatted(table.hosts(), dilationPercent);
     }
 
@@ -85,7 +85,8 @@ final class LeadingHost {
             return holdBack("the job spends over half of its time on messages between hosts, which no pause can"
                     + " slow, so they cannot be followed.\n  Give each rank more work, or profile it on one host.");
         }
-        int speedupPercent = Math.min(trial.speedupPercent(), dilationPercent);
+        // Without controls no gain is ever called confirmed, and across hosts some have been far off.
+        int speedupPercent = Math.max(0, Math.min(trial.speedupPercent(), dilationPercent));
         missingShare = messages.missingShare();
         return measure(trial, speedupPercent, dilationPercent, experimenter, isOver)
                 .map(window -> asOnOneHost(window, messages, remote.perVisit(trial)));

@@ -49,8 +49,9 @@ final class OtherSettings {
 
     /** Whether the user asks for just what the launcher does anyway, as a nested launcher finds it. */
     static boolean isImplied(String variable, String value) {
-        // The shim reads these two itself.
-        if (variable.matches(Setting.PREFIX + "KOKKOSP_(PREFIX|NAME_LENGTH_MAX)")) return true;
+        // The shim reads these itself.
+        if (variable.matches(Setting.PREFIX + "(KOKKOSP_(PREFIX|NAME_LENGTH_MAX)|MPIP_(PERMIT|REJECT)_LIST)"))
+            return true;
         String implied = ALWAYS_EXPORTED.get(variable);
         if (implied == null) return false;
         if (implied.equals("true") || implied.equals("false")) return Type.isTrue(implied) == Type.isTrue(value);
