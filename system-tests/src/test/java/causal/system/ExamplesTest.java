@@ -95,7 +95,7 @@ class ExamplesTest {
         String program = "causal-cpu-rocprofsys";
         List<String> flags = words("-n 1 -e -s 0 10 20 30 -B " + program + " " + flag + " " + location);
         List<Experiment> experiments =
-                amdTest(mode, flags, program, "80 10 432525 20000000").experiments();
+                amdTest(mode, flags, program, "80 10 432525 35000000").experiments();
         assertThat(experiments).extracting(Experiment::speedupPercent).containsExactly(0, 10, 20, 30);
         assertThat(experiments).allSatisfy(each -> {
             assertThat(each.location().name()).contains(location);

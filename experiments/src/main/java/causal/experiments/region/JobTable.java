@@ -75,7 +75,9 @@ public final class JobTable {
         ByteBuffer letter = words(new byte[0], (int) length);
         while (letter.hasRemaining()) letter.putLong(region.getLong(at + Layout.LETTER_BYTES_AT + letter.position()));
         region.putLong(Layout.REGION_JOB_AT + Layout.JOB_INBOX_TAKEN_AT, ++taken);
-        return Optional.of(Arrays.copyOf(letter.array(), (int) length));
+        byte[] bytes = new byte[(int) length];
+        letter.get(0, bytes);
+        return Optional.of(bytes);
     }
 
     /** Names the code addresses that the shim has asked about since the last call. */

@@ -112,7 +112,10 @@ final class Campaign {
     void close(boolean ranToItsEnd) {
         if (wholeRun != null) wholeRun.close();
         observer.clock.stop();
-        observer.tally(!settings.endToEnd());
+        Tally last = observer.tally(!settings.endToEnd());
+        if (wholeRun != null && wholeRunTrial == null && observer.collector.samplesInScope() > 0) {
+            wholeRunTrial = baselineAfter(last).orElse(null);
+        }
         if (wholeRun != null && wholeRunTrial != null && ranToItsEnd && job.isOnOneHost()) {
             wholeRun.result(wholeRunTrial, observer.startNanos(), observer.surroundings(0, 0, wholeRun.wallNanos()))
                     .ifPresent(this::finishWholeRun);
@@ -122,7 +125,17 @@ final class Campaign {
         console.clearStatus();
     }
 
-    private void startScheduling(long now) {
+    /** An end-to-end run that ended before a location was picked had nothing sped up, and so is a baseline. */
+    private Optional<Trial> baselineAfter(Tally last) {
+        Scheduler known = scheduler != null ? scheduler : startScheduling(System.nanoTime());
+        known.observe(last);
+        Optional<Trial> baseline =
+                known.nextWholeRun().map(trial -> new Trial(trial.location(), 0, trial.stage(), 0, 0, 0, "", 0));
+        baseline.ifPresent(this::announce);
+        return baseline;
+    }
+
+    private Scheduler startScheduling(long now) {
         Profile history = begin.get();
         hasHistory = !history.runs().isEmpty();
         scheduler = new Scheduler(
@@ -130,6 +143,7 @@ final class Campaign {
         scheduler.observe(beforeScheduling.drain());
         firstExperimentNanos =
                 (settings.endToEnd() ? observer.startNanos() : now) + (long) (settings.waitSeconds() * 1e9);
+        return scheduler;
     }
 
     private boolean experiment(Scheduler scheduler, Trial trial, BooleanSupplier isOver) {

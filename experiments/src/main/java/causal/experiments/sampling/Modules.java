@@ -18,8 +18,8 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** The program's executables and libraries, each opened when it is first asked about. */
@@ -106,7 +106,7 @@ public final class Modules implements AutoCloseable {
             table.get(id).ifPresent(entry -> entries.put(entry.path(), entry));
         }
         Scope own = new Scope(NO_FLAGS, Location.Kind.LINE);
-        SortedSet<String> builds = new TreeSet<>();
+        NavigableSet<String> builds = new TreeSet<>();
         for (ModuleTable.Entry entry : entries.values()) {
             if (entry.path().matches("(/usr)?/(s?bin|libexec)/.*")) continue;
             open(entry, own, false).ifPresent(module -> {
@@ -120,7 +120,7 @@ public final class Modules implements AutoCloseable {
         return builds.size() == 1 ? builds.first() : digest(builds);
     }
 
-    private static String digest(SortedSet<String> builds) {
+    private static String digest(NavigableSet<String> builds) {
         long hash = 0;
         for (char c : String.join(" ", builds).toCharArray()) hash = hash * 1_099_511_628_211L + c;
         return Long.toHexString(hash);
