@@ -3,6 +3,7 @@
 
 #include <linux/filter.h>
 #include <linux/seccomp.h>
+#include <stddef.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -92,14 +93,29 @@ CASE(exits_with_7) {
     exit(7);
 }
 
-/* Runs the rest of its arguments as a container does that forbids perf. */
+static void run_the_rest_under(struct sock_filter *filter, unsigned short length) {
+    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+    EXPECT(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){length, filter}) == 0);
+    EXPECT(execv(arguments[2], arguments + 2) == 0);
+}
+
+/* As in a container that forbids perf. */
 CASE(without_perf) {
     struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
                                    BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_perf_event_open, 1, 0),
                                    BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW), BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO | EACCES)};
-    prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
-    EXPECT(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){4, filter}) == 0);
-    EXPECT(execv(arguments[2], arguments + 2) == 0);
+    run_the_rest_under(filter, 4);
+}
+
+/* Asking for a descriptor's signals succeeds, and does nothing. */
+CASE(with_silent_perf) {
+    struct sock_filter filter[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
+                                   BPF_JUMP(BPF_JMP | BPF_JEQ, SYS_fcntl, 0, 2),
+                                   BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, args[2])),
+                                   BPF_JUMP(BPF_JMP | BPF_JEQ, O_ASYNC, 1, 0),
+                                   BPF_STMT(BPF_RET, SECCOMP_RET_ALLOW),
+                                   BPF_STMT(BPF_RET, SECCOMP_RET_ERRNO)};
+    run_the_rest_under(filter, 6);
 }
 
 CASE(prints_its_inheritance) {

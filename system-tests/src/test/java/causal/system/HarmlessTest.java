@@ -90,6 +90,28 @@ class HarmlessTest {
     }
 
     @Test
+    void timersTakeOverWherePerfOpensButNeverFires() {
+        List<Object> silent = List.of(Cases.PROGRAM, "with_silent_perf", Product.LAUNCHER);
+        try (var run = new Profiled(folder, new Command(folder, silent, "--", Cases.PROGRAM, "plain"))) {
+            assertThat(run.await(12, Profiled.SPED_UP).succeed().err()).contains("opened but never fired");
+        }
+    }
+
+    @Test
+    void aGoProgramWithoutCgoRunsAndIsExplained() throws Exception {
+        Files.writeString(folder.resolve("main.go"), "package main\nfunc main() { println(6 * 7) }\n");
+        new Command(folder, Peers.command("go", "golang-go"), "build", "-o", "answer", "main.go")
+                .env("CGO_ENABLED", 0)
+                .env("GOCACHE", folder.resolve("cache"))
+                .env("GOPATH", folder.resolve("modules"))
+                .succeed();
+        assertThat(new Command(folder, Product.LAUNCHER, "--", "./answer")
+                        .succeed()
+                        .err())
+                .contains("42\n", "no experiments ran", "linked statically");
+    }
+
+    @Test
     void aDaemonIsProfiledAfterTheLauncherHasReturned() throws Exception {
         try (var run = new Profiled(folder, "--", Cases.PROGRAM, "becomes_a_daemon")) {
             assertThat(run.launcher().waitFor()).isZero();

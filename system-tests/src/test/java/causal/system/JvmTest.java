@@ -3,7 +3,6 @@ package causal.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Stack;
 import causal.core.Tally;
@@ -15,6 +14,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
@@ -30,6 +30,7 @@ class JvmTest {
     private static final Path SCALE = Product.PROGRAMS.resolve("jvm/scale.c");
     private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin/java");
     private static final String COLLECTOR = "[garbage collector]";
+    private static final int LONG_MILLIS = 100_000;
 
     @TempDir
     static Path folder;
@@ -46,8 +47,13 @@ class JvmTest {
 
     @Test
     void ranksInlinedLinesByTheirTrueSharesInAJvmThatAScriptStarts() throws IOException {
-        String script = JAVA + " -cp target/classes shop.Shop compute 4000; true";
-        Marked run = profile("--progress", "Shop.handle", "--progress", line("// done"), "--", "sh", "-c", script);
+        String script = JAVA + " -cp " + classes() + " shop.Shop compute " + LONG_MILLIS + "; true";
+        String quarter = line("// a quarter");
+        Marked run = Marked.until(
+                soFar -> hasPausedInShop(soFar)
+                        && nanosByLocation(soFar, Stack.Activity.RUNNING).getOrDefault(quarter, 0L) > 500_000_000,
+                folder,
+                List.of("--progress", "Shop.handle", "--progress", line("// done"), "--", "sh", "-c", script));
         long handled = handled(run);
         assertThat(run.counts()).isEqualTo(Map.of("Shop.handle", handled, line("// done"), handled));
         Map<String, Long> nanos = nanosByLocation(run, Stack.Activity.RUNNING);
@@ -55,9 +61,7 @@ class JvmTest {
         assertThat((double) nanos.get(line("// three quarters")) / nanos.get(line("// a quarter")))
                 .isBetween(2.0, 4.5);
         assertThat(nanos.keySet()).allMatch(name -> name.startsWith("shop/Shop.java:") || name.equals(COLLECTOR));
-        assertThat(run.experiments())
-                .anyMatch(each -> each.location().name().startsWith("shop/") && each.pauseNanos() > 0)
-                .allMatch(each -> each.startNanos() > 500_000_000);
+        assertThat(run.experiments()).allMatch(each -> each.startNanos() > 500_000_000);
         assertThat(new Command(folder, Product.REPORT, run.output()).succeed().out())
                 .contains("for (int n = 300;");
     }
@@ -71,7 +75,8 @@ class JvmTest {
 
     @Test
     void samplesSleepsParksAndTimedWaitsAtTheirLines() throws IOException {
-        Marked run = profile("--latency", line("// sleeps") + "," + line("// waits"), "--", shop("wait", 700));
+        Marked run = until(
+                JvmTest::hasHandledMany, "--latency", line("// sleeps") + "," + line("// waits"), "--", shop("wait"));
         assertThat(run.counts()).containsValue(handled(run));
         assertThat(nanosByLocation(run, Stack.Activity.WAITING))
                 .containsKeys(line("// sleeps"), line("// parks"), line("// waits"));
@@ -79,8 +84,14 @@ class JvmTest {
 
     @Test
     void timesAMethodThatThrows() throws IOException {
-        Marked run = profile(
-                "--latency", "shop.Shop.refund(long)", "--progress", line("// refuses"), "--", shop("fail", 400));
+        Marked run = until(
+                JvmTest::hasHandledMany,
+                "--latency",
+                "shop.Shop.refund(long)",
+                "--progress",
+                line("// refuses"),
+                "--",
+                shop("fail"));
         assertThat(run.counts())
                 .isEqualTo(Map.of("shop.Shop.refund(long)", handled(run), line("// refuses"), handled(run)));
     }
@@ -88,7 +99,10 @@ class JvmTest {
     @Test
     void showsTheNativeLinesOfJniCode() throws IOException {
         new Command(folder, "gcc", "-O1", "-g", "-shared", "-fPIC", SCALE, "-o", "libscale.so").succeed();
-        Marked run = profile("--", shop("native", 600));
+        Marked run = until(
+                soFar -> hasRun(soFar, 200),
+                "--",
+                shop(JAVA, "-Dlibrary=" + folder + "/libscale.so", "native", LONG_MILLIS));
         assertThat(samples(run))
                 .anyMatch(each -> Objects.equals(each.stack().location(), Location.line(SCALE.toString(), 4))
                         && each.stack().frames().contains("shop.Shop.main(String[])"));
@@ -96,7 +110,16 @@ class JvmTest {
 
     @Test
     void scopesByPackageAndMethodAndProposesAProgressPoint() {
-        Marked run = profile("-m", "function", "-S", "shop", "-FE", "Shop.parse", "--", shop("compute", 1000));
+        Marked run = until(
+                soFar -> hasRun(soFar, 500),
+                "-m",
+                "function",
+                "-S",
+                "shop",
+                "-FE",
+                "Shop.parse",
+                "--",
+                shop("compute"));
         assertThat(nanosByLocation(run, Stack.Activity.RUNNING))
                 .containsKeys("shop.Shop.price(long)", "shop.Shop.handle()")
                 .doesNotContainKeys("shop.Shop.parse(long)", COLLECTOR);
@@ -106,34 +129,42 @@ class JvmTest {
     @ParameterizedTest
     @CsvSource({"false, G1", "false, Parallel", "false, Z", "true, G1", "true, Parallel", "true, Z"})
     void pausesAmidMonitorsAndCollections(boolean newest, String collector) throws IOException {
-        Marked run = profile(
+        String computes = line("// three quarters");
+        Marked run = until(
+                soFar -> hasPausedInShop(soFar)
+                        && nanosByLocation(soFar, Stack.Activity.RUNNING)
+                                .keySet()
+                                .containsAll(List.of(COLLECTOR, computes)),
                 "-w",
                 "0.1",
                 "--progress",
                 "Shop.restock",
                 "--",
-                shop(newest ? newestJava() : JAVA, "-XX:+Use" + collector + "GC", "crowd", 1700));
+                shop(newest ? newestJava() : JAVA, "-XX:+Use" + collector + "GC", "crowd", LONG_MILLIS));
         assertThat(run.counts()).isEqualTo(Map.of("Shop.restock", handled(run)));
-        assertThat(run.experiments()).anyMatch(each -> each.pauseNanos() > 0);
-        assertThat(nanosByLocation(run, Stack.Activity.RUNNING)).containsKeys(COLLECTOR, line("// three quarters"));
         // HotSpot polls for a monitor with timeouts, but that is a wait for another thread.
-        assertThat(nanosByLocation(run, Stack.Activity.WAITING)).doesNotContainKey(line("// queues"));
+        assertWaitsForPeer(run, line("// queues"));
     }
 
     @Test
     void leavesVirtualThreadsUnharmed() throws IOException {
         Path java = newestJava();
         assumeTrue(featureOf(java.getParent().getParent()) >= 21, "no JDK here has virtual threads");
-        Marked run = profile("-w", "0.1", "--progress", "Shop.restock", "--", shop(java, "-Xss1m", "virtual", 1700));
+        Marked run = until(
+                JvmTest::hasPausedInShop,
+                "-w",
+                "0.1",
+                "--progress",
+                "Shop.restock",
+                "--",
+                shop(java, "-Xss1m", "virtual", LONG_MILLIS));
         assertThat(run.counts()).isEqualTo(Map.of("Shop.restock", handled(run)));
-        assertThat(run.experiments()).extracting(Experiment::pauseNanos).anyMatch(nanos -> nanos > 0);
     }
 
     @Test
     void takesAWaitOnASocketOfItsOwnForOneOnAPeer() throws IOException {
-        Marked run = profile("--progress", "Shop.handle", "--", shop("socket", 800));
-        assertThat(nanosByLocation(run, Stack.Activity.RUNNING)).containsKey(line("// three quarters"));
-        assertThat(nanosByLocation(run, Stack.Activity.WAITING)).doesNotContainKey(line("// asks"));
+        Marked run = until(soFar -> hasRun(soFar, 400), "--progress", "Shop.handle", "--", shop("socket"));
+        assertWaitsForPeer(run, line("// asks"));
     }
 
     @Test
@@ -155,11 +186,41 @@ class JvmTest {
         return run.read().runs().get(0).info().build();
     }
 
+    /** The line waits for as long as another thread computes. On its first pass it also reads classes from a disk. */
+    private static void assertWaitsForPeer(Marked run, String line) throws IOException {
+        long computed = nanosByLocation(run, Stack.Activity.RUNNING).get(line("// three quarters"));
+        assertThat(nanosByLocation(run, Stack.Activity.WAITING).getOrDefault(line, 0L))
+                .isLessThan(computed / 4);
+    }
+
+    private static boolean hasPausedInShop(Marked run) {
+        return run.experiments().stream()
+                .anyMatch(each -> each.location().name().startsWith("shop/") && each.pauseNanos() > 0);
+    }
+
+    private static boolean hasHandledMany(Marked run) {
+        return run.counts().values().stream().anyMatch(visits -> visits > 50);
+    }
+
+    private static boolean hasRun(Marked run, long millis) {
+        return nanosByLocation(run, Stack.Activity.RUNNING).values().stream()
+                .anyMatch(nanos -> nanos > millis * 1_000_000);
+    }
+
     private static Marked profile(Object... words) {
-        Object[] flat = Stream.of(words)
-                .flatMap(word -> word instanceof List<?> many ? many.stream() : Stream.of(word))
-                .toArray();
-        return Marked.by(new Command(folder, Product.LAUNCHER, List.of(flat)), folder);
+        return Marked.by(new Command(folder, Product.LAUNCHER, List.of(words)), folder);
+    }
+
+    private static Marked until(Predicate<Marked> condition, Object... words) {
+        return Marked.until(condition, folder, words);
+    }
+
+    private static Path classes() {
+        return folder.resolve("target/classes");
+    }
+
+    private static List<Object> shop(String mode) {
+        return shop(mode, LONG_MILLIS);
     }
 
     private static List<Object> shop(String mode, int millis) {
@@ -168,7 +229,7 @@ class JvmTest {
 
     private static List<Object> shop(Path java, String option, String mode, int millis) {
         String heap = mode.equals("describe") ? "-showversion" : "-Xmx160m";
-        return List.of(java, option, heap, "-cp", "target/classes", "shop.Shop", mode, millis);
+        return List.of(java, option, heap, "-cp", classes(), "shop.Shop", mode, millis);
     }
 
     private static long handled(Marked run) {

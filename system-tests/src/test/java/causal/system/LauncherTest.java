@@ -138,6 +138,21 @@ class LauncherTest {
     }
 
     @Test
+    void neitherSideNeedsDevShm() throws Exception {
+        try (var run = new Profiled(folder, "--", Cases.PROGRAM, "plain")) {
+            List<ProcessHandle> family =
+                    run.await(1, Profiled.SPED_UP).launcher().descendants().toList();
+            for (String name : List.of("java", "cases")) {
+                assertThat(Files.readString(
+                                Path.of("/proc/" + named(family, name).pid(), "maps")))
+                        .contains("/SYSV")
+                        .doesNotContain(" /dev/shm/");
+            }
+            run.succeed();
+        }
+    }
+
+    @Test
     void twoLaunchersShareAFolder() {
         try (var first = new Profiled(folder, "--", Cases.PROGRAM, "plain");
                 var second = new Profiled(folder, "--", Cases.PROGRAM, "plain")) {

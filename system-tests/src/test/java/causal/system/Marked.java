@@ -3,13 +3,13 @@ package causal.system;
 import causal.core.Experiment;
 import causal.core.Profile;
 import causal.core.Throughput;
-import causal.core.format.Profiles;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** A profiled run of a program that marks progress: what it printed, and what the profiler counted. */
@@ -28,6 +28,19 @@ record Marked(Command.Result result, Path output) {
         }
     }
 
+    /** Profiles a program that works until a file named "stop" appears, for as long as the condition takes. */
+    static Marked until(Predicate<Marked> condition, Path folder, Object... words) {
+        try {
+            Path output = Files.createTempDirectory(folder, "output");
+            try (var run = new Profiled(output, words)) {
+                Marked soFar = new Marked(new Command.Result(0, "", ""), output);
+                return new Marked(run.await(() -> condition.test(soFar)).succeed(), output);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static Marked profile(Path folder, Object... program) {
         return by(new Command(folder, Product.LAUNCHER, "--", List.of(program)), folder);
     }
@@ -41,7 +54,7 @@ record Marked(Command.Result result, Path output) {
     }
 
     Profile read() {
-        return Profiles.read(List.of(output));
+        return Profiled.profile(output);
     }
 
     /** Visits to each throughput point, and departures from each latency point. */

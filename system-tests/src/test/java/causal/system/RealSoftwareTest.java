@@ -48,6 +48,24 @@ class RealSoftwareTest {
     }
 
     @Test
+    void rustThreadsChannelsAndPanicsWork() {
+        Path libraries = Product.STAGE.resolve("lib");
+        new Command(
+                        folder,
+                        Peers.command("rustc", "rustc"),
+                        "--edition=2021",
+                        "-O",
+                        "-g",
+                        Product.PROGRAMS.resolve("workers.rs"),
+                        "-L" + libraries,
+                        "-lrocprof-sys-user",
+                        "-Clink-arg=-Wl,-rpath," + libraries)
+                .succeed();
+        assertThat(Profiled.briefly(folder, "--", "./workers").out()).isEqualTo("the sums agree\n");
+        assertThat(Profiled.sampledNames(folder)).anyMatch(name -> name.contains("workers.rs:"));
+    }
+
+    @Test
     void makeXargsAndPipelinesRunTheirJobs() throws IOException {
         Files.writeString(folder.resolve("Makefile"), """
                 all: a b c

@@ -1,5 +1,6 @@
 package shop;
 
+import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
@@ -18,9 +19,10 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
-/** A program that knows nothing of the profiler: Shop MODE MILLISECONDS. It prints how many orders it handled. */
+/** A program that knows nothing of the profiler: Shop MODE MILLISECONDS. It ends early if a file named "stop" appears, and prints how many orders it handled. */
 public final class Shop {
     private static final long K = 6364136223846793005L;
+    private static final File STOP = new File("stop");
     private static final Object TILL = new Object();
     private static final AtomicLong handled = new AtomicLong();
     private static final Object[] shelves = new Object[200_000];
@@ -34,7 +36,7 @@ public final class Shop {
             case "wait" -> repeat(Shop::doze);
             case "fail" -> repeat(Shop::tryToRefund);
             case "native" -> {
-                System.load(Path.of("libscale.so").toAbsolutePath().toString());
+                System.load(System.getProperty("library"));
                 repeat(Shop::weigh);
             }
             case "crowd" -> crowd(Executors.newFixedThreadPool(4));
@@ -48,7 +50,7 @@ public final class Shop {
     }
 
     private static long repeat(Callable<Long> order) throws Exception {
-        while (System.nanoTime() < endNanos) {
+        while (System.nanoTime() < endNanos && !STOP.exists()) {
             sink = order.call();
             handled.incrementAndGet();
         }
