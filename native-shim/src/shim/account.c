@@ -36,7 +36,12 @@ static void inherit_from_processor(struct account *account, const struct process
     raise_virtual_clock(account->taken_ns);
 }
 
+static bool had_company(const struct account *account, const struct processor *processor) {
+    return max_of(LOAD(processor->seen_ns), LOAD(account->audit.processor->seen_ns)) > account->audit.wall_ns;
+}
+
 static void restart_audit(struct account *account, int64_t now, int64_t cpu_ns) {
+    STORE(account->audit.processor->seen_ns, now);
     account->audit.wall_ns = now;
     account->audit.cpu_ns = cpu_ns;
     leave_to_processor(account);
@@ -132,19 +137,24 @@ struct absence audit(struct account *account, int64_t call_start_ns) {
     account->audit.known_blocks += absence.in_call_ns > 0;
 
     struct processor *processor = away < WORTH_AN_AUDIT_NS ? account->audit.processor : this_processor();
-    int64_t assumed = account->audit.assumed_ns;
-    earn(account, assumed - scaled(assumed, hidden, outside_call) - account->audit.credited_ns);
     if (hidden) {
         int64_t switches = voluntary_switches();
         absence.hidden_blocks = max_of(0, switches - account->audit.switches - account->audit.known_blocks);
         account->audit.switches = switches;
         account->audit.known_blocks = 0;
-        /* An unknown wait is taken to be on a peer. */
-        if (absence.hidden_blocks)
-            excuse(account, hidden, now);
-        else
-            inherit_from_processor(account, processor, absence.preempted_ns = hidden);
+        if (!absence.hidden_blocks) absence.preempted_ns = hidden;
     }
+    if (absence.preempted_ns && !had_company(account, processor)) {
+        account->displaced_ns += hidden;
+        hidden = 0;
+    }
+    int64_t assumed = account->audit.assumed_ns;
+    earn(account, assumed - scaled(assumed, hidden, outside_call) - account->audit.credited_ns);
+    /* An unknown wait is taken to be on a peer. */
+    if (absence.hidden_blocks)
+        excuse(account, hidden, now);
+    else if (hidden)
+        inherit_from_processor(account, processor, hidden);
     account->audit.processor = processor;
     restart_audit(account, now, cpu_ns);
     return absence;
@@ -172,9 +182,11 @@ static int64_t pause_thread(struct account *account, int64_t now, int64_t debt, 
             for (int64_t until = now + min_of(debt, WORTH_AN_AUDIT_NS); now < until;) now = now_ns();
         }
         if (current_plan(now) != account->plan) break;
-        /* A spin that took far longer was preempted, which the next audit deals with. */
         if (!nap && now - before > PREEMPTED_NS) {
+            int64_t displaced_before = account->displaced_ns;
             now = audit(account, NO_CALL).now;
+            excuse(account, account->displaced_ns - displaced_before, now);
+            account->displaced_ns = displaced_before;
             continue;
         }
         count_pause(account, now - before, now);

@@ -27,6 +27,9 @@ struct account {
         int64_t assumed_ns, credited_ns, known_blocks;
     } audit;
 
+    /* Time that a stranger had the thread's processor. It grows with the thread's work, so it counts as that work. */
+    int64_t displaced_ns;
+
     int64_t spun_ns; /* processor time burnt in pauses, which the program's clocks must not show */
     int64_t selected_ns, paused_ns, overshoot_ns; /* not yet reported */
 };

@@ -70,6 +70,7 @@ struct rate_slot {
 /* The pause taken by the last thread that ran there. A thread that has waited for its turn carries on from that. */
 struct processor {
     CACHE_LINE _Atomic int64_t taken_ns;
+    _Atomic int64_t seen_ns; /* when a thread of the program last showed that it was there */
 };
 
 struct process_slot {

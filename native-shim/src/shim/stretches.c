@@ -36,6 +36,7 @@ void start_stretch(struct thread *thread, uint64_t site, int64_t now) {
     struct stretch *stretch = &thread->stretch;
     stretch->site = mix(mix(0, (uintptr_t)thread->routine), stretch->stride > 1 ? ANY_SITE : site);
     stretch->start_ns = now;
+    thread->account.displaced_ns = 0;
     earn_by_the_clock(thread, now);
 }
 
@@ -54,7 +55,9 @@ bool sample_stretch(struct thread *thread, struct place place, int64_t weight_ns
     struct stretch *stretch = &thread->stretch;
     struct absence absence = audit(account, NO_CALL);
     int64_t now = absence.now;
-    int64_t selected_ns = plan_selects(account->plan, place) ? weight_ns : 0;
+    int64_t selected_ns =
+        plan_selects(account->plan, place) ? weight_ns + (stretch->is_timed ? 0 : account->displaced_ns) : 0;
+    account->displaced_ns = 0;
     struct share share = even_share(0);
     stretch->start_ns = min_of(now, stretch->start_ns + absence.preempted_ns);
     if (now - stretch->start_ns < TIMED_PERIODS * thread->sampler.period_ns) {
