@@ -123,3 +123,29 @@ TEST(a_busy_site_outlasts_many_rare_ones) {
     }
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
 }
+
+/* An account that seems to have been preempted for 5 ms since its last audit. */
+static struct account preempted_account(void) {
+    struct account account = account_under(start_plan(LINE, 0, 100));
+    account.audit.wall_ns -= 5 * MILLISECOND;
+    account.audit.known_blocks = INT32_MAX;
+    region->clock_floor_ns = SECOND;
+    for (size_t i = 0; i < MAX_PROCESSORS; i++) region->processors[i].seen_ns = 0;
+    return account;
+}
+
+TEST(a_thread_that_a_stranger_preempted_inherits_no_pause) {
+    struct account account = preempted_account();
+    audit(&account, NO_CALL);
+    CHECK(account.displaced_ns > 4 * MILLISECOND && account.taken_ns == 0);
+}
+
+TEST(a_thread_that_a_peer_preempted_inherits_its_pause) {
+    struct account account = preempted_account();
+    for (size_t i = 0; i < MAX_PROCESSORS; i++) {
+        region->processors[i].seen_ns = now_ns();
+        region->processors[i].taken_ns = MILLISECOND;
+    }
+    audit(&account, NO_CALL);
+    CHECK(account.displaced_ns == 0 && account.taken_ns == MILLISECOND);
+}
