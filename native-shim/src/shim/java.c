@@ -92,8 +92,9 @@ void finish_java_walk(struct walk *walk, const struct registers *frame, bool int
     struct java_stack stack;
     java_agent->walk(jni, frame, extent == UNTIL_PLACED ? FRAMES_TO_PLACE_A_CALL : MAX_JAVA_FRAMES, &stack);
     walk->is_broken = !stack.is_whole;
-    /* Sleeps, parks and Object.wait are native methods. Anything else polls for a monitor or the like. */
-    walk->is_jvms_own_wait = is_in_jvm && stack.depth && !stack.is_in_native_method;
+    /* Sleeps, parks and Object.wait are native methods. Anything else polls for a monitor or the like, also where
+     * HotSpot shows no frames at all, as it does under a call from optimised code. */
+    walk->is_jvms_own_wait = is_in_jvm && !stack.is_in_native_method;
     for (unsigned i = 0; i < stack.depth; i++) {
         if (i < FRAMES_OF_A_SITE) walk->site = mix(walk->site, stack.frames[i]);
         add_java_frame(walk, stack.frames[i]);

@@ -71,3 +71,8 @@ CASE(times_requests) {
         runtime->end("paired"), ++*ends;
     }
 }
+
+CASE(lingers) {
+    keep_stepping(NULL);
+    compute(500000);
+}

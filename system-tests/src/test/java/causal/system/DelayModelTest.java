@@ -152,6 +152,15 @@ class DelayModelTest {
     }
 
     @Test
+    void theProgramsShuttingDownIsNoExperiment() {
+        try (var run = new Profiled(folder, "--", Cases.PROGRAM, "lingers")) {
+            run.await(3, Profiled.SPED_UP).succeed();
+        }
+        List<Experiment> all = Profiled.experiments(folder).toList();
+        assertThat(all.get(all.size() - 1).throughputs()).isNotEmpty();
+    }
+
+    @Test
     void experimentsWaitAndEndAsAsked() {
         try (var run = new Profiled(folder, "-w", "0.5", "-d", "0.3", "--", Cases.PROGRAM, "plain")) {
             run.await(() -> Profiled.profile(folder).runs().stream()

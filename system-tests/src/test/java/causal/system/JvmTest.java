@@ -147,6 +147,20 @@ class JvmTest {
     }
 
     @Test
+    void takesAWaitForAMonitorInOptimisedCodeForOneOnAPeer() {
+        Marked run = until(
+                soFar -> hasRun(soFar, 1000),
+                "--progress",
+                "Shop.handle",
+                "--",
+                shop(JAVA, "-XX:CompileThresholdScaling=0.01", "queue", LONG_MILLIS));
+        assertThat(run.read().runs().get(0).tallies())
+                .flatExtracting(Tally::samples)
+                .filteredOn(each -> each.stack().activity() == Stack.Activity.WAITING)
+                .noneMatch(each -> each.stack().frames().toString().contains("ObjectMonitor::"));
+    }
+
+    @Test
     void leavesVirtualThreadsUnharmed() throws IOException {
         Path java = newestJava();
         assumeTrue(featureOf(java.getParent().getParent()) >= 21, "no JDK here has virtual threads");

@@ -42,6 +42,10 @@ public final class Shop {
             case "crowd" -> crowd(Executors.newFixedThreadPool(4));
             case "virtual" -> crowd((ExecutorService)
                     Executors.class.getMethod("newVirtualThreadPerTaskExecutor").invoke(null));
+            case "queue" -> {
+                new Thread(Shop::serveAll).start();
+                serveAll();
+            }
             case "socket" -> talk();
             default -> System.out.println(ManagementFactory.getRuntimeMXBean().getInputArguments() + " "
                     + System.getenv("JAVA_TOOL_OPTIONS") + " " + Thread.activeCount());
@@ -111,6 +115,17 @@ public final class Shop {
         Thread.yield();
         synchronized (TILL) { // queues
             return handle();
+        }
+    }
+
+    private static void serveAll() {
+        while (!STOP.exists()) serve();
+    }
+
+    private static void serve() {
+        sink = handle();
+        synchronized (TILL) {
+            for (int i = 0; i < 5; i++) sink = handle();
         }
     }
 

@@ -8,6 +8,7 @@ import causal.core.Tally;
 import causal.core.Throughput;
 import causal.core.format.Tallies;
 import causal.experiments.launching.Console;
+import causal.experiments.region.Point;
 import causal.experiments.scheduling.Scheduler;
 import causal.experiments.scheduling.Trial;
 import causal.experiments.settings.RunSettings;
@@ -33,6 +34,7 @@ final class Campaign {
     private final Job job;
     private final OwnPoints ownPoints;
     private final Recorder recorder;
+    private final Windows windows;
     private final Console console;
     private final BooleanSupplier isStopped;
     private final Supplier<Profile> begin;
@@ -42,7 +44,6 @@ final class Campaign {
     private long firstExperimentNanos;
     private boolean wasStopped;
     private int started;
-    private int finished;
     private @Nullable Trial wholeRunTrial;
     private @Nullable Meter wholeRun;
     private long statusNanos;
@@ -62,6 +63,9 @@ final class Campaign {
         this.job = job;
         ownPoints = new OwnPoints(observer.points);
         this.recorder = recorder;
+        windows = new Windows(
+                recorder::add,
+                () -> observer.points.stream().mapToLong(Point::visits).sum());
         this.console = console;
         this.isStopped = isStopped;
         this.begin = begin;
@@ -69,7 +73,7 @@ final class Campaign {
     }
 
     int experiments() {
-        return finished;
+        return windows.finished();
     }
 
     boolean isSettled() {
@@ -113,6 +117,7 @@ final class Campaign {
         if (wholeRun != null) wholeRun.close();
         observer.clock.stop();
         Tally last = observer.tally(!settings.endToEnd());
+        windows.releaseIfVisited();
         if (wholeRun != null && wholeRunTrial == null && observer.collector.samplesInScope() > 0) {
             wholeRunTrial = baselineAfter(last).orElse(null);
         }
@@ -152,13 +157,12 @@ final class Campaign {
         boolean hadOwnPoints = ownPoints.areVisited();
         // A window that is cut to an automatic point may be long, and the user's own come first.
         BooleanSupplier isSpoilt = () -> isOver.getAsBoolean() || ownPoints.areVisited() != hadOwnPoints;
-        Optional<Experiment> result =
-                job.perform(trial, new Experimenter(observer, isSpoilt, isStopped, this::chores), isSpoilt);
+        var experimenter = new Experimenter(observer, isSpoilt, isStopped, this::chores);
+        Optional<Experiment> result = job.perform(trial, experimenter, isSpoilt);
         wasStopped = result.isEmpty();
         result.ifPresent(experiment -> {
-            recorder.add(experiment);
             scheduler.record(ownPoints.in(experiment));
-            finished++;
+            windows.add(experiment, experimenter.gaveUpWaiting());
         });
         return result.isPresent();
     }
@@ -181,7 +185,7 @@ final class Campaign {
     private void finishWholeRun(Experiment run) {
         List<Throughput> oneVisit = List.of(new Throughput(settings.endToEndPoint(), 1));
         recorder.add(new Tally(run.startNanos() + run.wallNanos(), 0, 0, oneVisit, List.of()));
-        recorder.add(new Experiment(
+        var whole = new Experiment(
                 run.location(),
                 run.speedupPercent(),
                 run.stage(),
@@ -193,8 +197,8 @@ final class Campaign {
                 run.selectedNanos(),
                 oneVisit,
                 List.of(),
-                run.health()));
-        finished++;
+                run.health());
+        windows.add(whole, false);
     }
 
     private void announce(Trial trial) {
@@ -208,6 +212,7 @@ final class Campaign {
 
     private void chores() {
         job.readLetters();
+        windows.releaseIfVisited();
         boolean hadOwnPoints = ownPoints.areVisited();
         Tally tally = ownPoints.in(observer.tally(!settings.endToEnd()));
         if (scheduler != null) scheduler.observe(tally);
@@ -228,7 +233,7 @@ final class Campaign {
                 .flatMap(Scheduler::leader)
                 .map(Campaign::describe)
                 .orElse("none yet");
-        console.status("%d experiments, %,.0f visits/s, leader: %s".formatted(finished, rate, leader));
+        console.status("%d experiments, %,.0f visits/s, leader: %s".formatted(experiments(), rate, leader));
     }
 
     private static String describe(Finding leader) {
