@@ -11,6 +11,7 @@ import java.util.List;
  * @param mode the kind of location that the user asked for
  * @param sampler {@code perf} or {@code timer}
  * @param endToEnd the run is one experiment, with one visit
+ * @param hosts how many a parallel job ran on
  */
 public record RunInfo(
         String id,
@@ -22,8 +23,24 @@ public record RunInfo(
         String sampler,
         long samplingPeriodNanos,
         int processors,
-        boolean endToEnd) {
+        boolean endToEnd,
+        int hosts) {
     public RunInfo {
         command = List.copyOf(command);
+    }
+
+    /** On one host. */
+    public RunInfo(
+            String id,
+            long startEpochNanos,
+            List<String> command,
+            String build,
+            String scope,
+            Location.Kind mode,
+            String sampler,
+            long samplingPeriodNanos,
+            int processors,
+            boolean endToEnd) {
+        this(id, startEpochNanos, command, build, scope, mode, sampler, samplingPeriodNanos, processors, endToEnd, 1);
     }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.core.Experiment;
 import causal.core.Latency;
 import causal.core.Stack;
+import causal.core.Tally;
 import causal.core.Throughput;
 import java.nio.file.Path;
 import java.util.List;
@@ -162,13 +163,16 @@ class DelayModelTest {
 
     @Test
     void experimentsWaitAndEndAsAsked() {
-        try (var run = new Profiled(folder, "-w", "0.5", "-d", "0.3", "--", Cases.PROGRAM, "plain")) {
+        try (var run = new Profiled(folder, "-w", "0.5", "-d", "0.6", "--", Cases.PROGRAM, "plain")) {
             run.await(() -> Profiled.profile(folder).runs().stream()
-                            .anyMatch(each -> each.tallies().size() >= 2))
+                            .anyMatch(each -> each.tallies().stream()
+                                            .mapToLong(Tally::wallNanos)
+                                            .sum()
+                                    > 2_000_000_000))
                     .succeed();
         }
         List<Long> starts =
                 Profiled.experiments(folder).map(Experiment::startNanos).toList();
-        assertThat(starts).isNotEmpty().allMatch(start -> start > 500_000_000 && start < starts.get(0) + 400_000_000);
+        assertThat(starts).isNotEmpty().allMatch(start -> start > 500_000_000 && start < starts.get(0) + 700_000_000);
     }
 }

@@ -146,6 +146,7 @@ class MpiTest {
 
         assertThat(result.err()).containsOnlyOnce("for the whole report").contains("ran on 2 hosts");
         assertOneProfileOfBothRanks();
+        assertThat(work.profile().runs().get(0).info().hosts()).isEqualTo(2);
         assertThat(work.experiments())
                 .anyMatch(made -> made.location().equals(ON_RANK_1) && made.selectedNanos() > 0)
                 .allMatch(made -> made.speedupPercent() <= 50);

@@ -18,6 +18,10 @@ final class Predictor {
     private static final double MODEL_ERROR = 0.002;
 
     private static final double MODEL_SCALE_ERROR = 0.01;
+    /** Across hosts all code is slowed, and the messages' time is only estimated. */
+    private static final double HOSTS_ERROR = 0.015;
+
+    private static final double HOSTS_SCALE_ERROR = 0.05;
     /** A percentile moves in steps of one histogram bucket. */
     private static final double BUCKET_ERROR = 0.01;
 
@@ -31,9 +35,11 @@ final class Predictor {
     private final Map<Location, PairedLevels> paired = new HashMap<>();
     private final Set<Location> slowToSettle = new HashSet<>();
     private final Scatter commonScatter;
+    private final boolean spansHosts;
 
     Predictor(Evidence evidence) {
         this.evidence = evidence;
+        spansHosts = evidence.runs.stream().anyMatch(run -> run.info().hosts() > 1);
         sampled =
                 SampledTime.whileVisited(evidence.runs, evidence.gauge.metric().point());
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
@@ -106,8 +112,9 @@ final class Predictor {
     }
 
     Prediction predict(Location location, Evidence.Dossier dossier) {
-        double floor = evidence.gauge.isPercentile() ? BUCKET_ERROR : MODEL_ERROR;
-        var uncorrected = new Prediction.Limits(MODEL_SCALE_ERROR, Double.POSITIVE_INFINITY, floor);
+        double floor = spansHosts ? HOSTS_ERROR : evidence.gauge.isPercentile() ? BUCKET_ERROR : MODEL_ERROR;
+        double modelScaleError = spansHosts ? HOSTS_SCALE_ERROR : MODEL_SCALE_ERROR;
+        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor);
         PairedLevels levels = paired.get(location);
         if (levels == null) {
             Measurements measured = unpaired(
@@ -125,7 +132,7 @@ final class Predictor {
         boolean throughput = evidence.gauge.isThroughput();
         double samplingError = Math.sqrt(1.0 / Math.max(1, sampled.in(location).count));
         double scaleError = Math.hypot(
-                Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), MODEL_SCALE_ERROR),
+                Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), modelScaleError),
                 throughput ? 0 : allBaselines.relativeError());
         var limits = new Prediction.Limits(scaleError, throughput ? share : Double.POSITIVE_INFINITY, floor);
         return new Prediction(measured, limits, enough);

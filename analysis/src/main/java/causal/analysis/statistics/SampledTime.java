@@ -5,12 +5,13 @@ import causal.core.Run;
 import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Where the samples of some tallies fell: by location, by enclosing function and by call site. */
 final class SampledTime {
@@ -28,6 +29,7 @@ final class SampledTime {
         }
     }
 
+    private static final int FEWEST_STEADY_TALLIES = 2;
     private static final Spent NOTHING = new Spent();
 
     private final Map<Location, Spent> spent = new HashMap<>();
@@ -45,22 +47,26 @@ final class SampledTime {
         return time;
     }
 
-    /** From each run's first visit to its last: start-up and shut-down are no part of a rate or a latency. */
+    /**
+     * From each run's first visit to its last: start-up and shut-down are no part of a rate or a latency. The time before
+     * the first experiment goes too, if enough is left, since the program and the profiler are then warming up.
+     */
     static SampledTime whileVisited(List<Run> runs, String point) {
         var time = new SampledTime();
         for (Run run : runs) {
-            List<Tally> unvisited = new ArrayList<>();
-            boolean begun = false;
-            for (Tally tally : run.tallies()) {
-                if (visits(tally, point) > 0) {
-                    begun = true;
-                    unvisited.forEach(between -> time.add(between, point));
-                    unvisited.clear();
-                    time.add(tally, point);
-                } else if (begun) {
-                    unvisited.add(tally);
-                }
-            }
+            List<Tally> tallies = run.tallies();
+            int[] visited = IntStream.range(0, tallies.size())
+                    .filter(at -> visits(tallies.get(at), point) > 0)
+                    .toArray();
+            if (visited.length == 0) continue;
+            long beginNanos =
+                    run.experiments().isEmpty() ? 0 : run.experiments().get(0).startNanos();
+            int[] steady = Arrays.stream(visited)
+                    .skip(1)
+                    .filter(at -> tallies.get(at).startNanos() >= beginNanos)
+                    .toArray();
+            int first = steady.length >= FEWEST_STEADY_TALLIES ? steady[0] : visited[0];
+            tallies.subList(first, visited[visited.length - 1] + 1).forEach(tally -> time.add(tally, point));
         }
         return time;
     }

@@ -11,8 +11,12 @@ import causal.analysis.statistics.Metric.Measure;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
+import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
+import causal.core.RunInfo;
+import causal.core.Tally;
+import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +126,27 @@ class AnalysisTest {
         Finding finding =
                 script.pairs(10, 1, 50, 40).pairs(5, 1, -10, -8).sampled(1, 0.2).first();
         assertGain(finding, 10, 0.3); // not the 40 seen within its phase
+    }
+
+    @Test
+    void theStartUpAroundTheFirstVisitDilutesNoGain() {
+        var script = new Script();
+        script.selectedNanos = WINDOW_NANOS * 8 / 10;
+        script.tallies.add(new Tally(0, 100_000_000_000L, 0, List.of(new Throughput(POINT, 1)), List.of()));
+        script.pairs(10, 1, 50, 40).pairs(5, 1, -10, -8).sampled(1, 0.8).sampled(1, 0.8);
+        assertGain(script.first(), 40, 1);
+    }
+
+    @Test
+    void aSmallGainAcrossHostsIsNotConfirmed() {
+        Script script = controlled().pairs(20, 1, 50, 2);
+        assertThat(script.first().shape()).isEqualTo(Shape.KEEPS_PAYING);
+        var info = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "perf", 1_000_000, 2, false, 2);
+        var run = new Run(info, script.experiments, List.of(), List.of(), List.of());
+        assertThat(Analysis.rank(new Profile(List.of(run), Map.of(), List.of()), THROUGHPUT)
+                        .findings())
+                .extracting(Finding::shape)
+                .containsExactly(Shape.NOT_ENOUGH_DATA);
     }
 
     @Test

@@ -44,7 +44,8 @@ final class JournalDecoder {
                 record.text("sampler"),
                 record.whole("period"),
                 record.small("processors"),
-                record.flag("end-to-end"));
+                record.flag("end-to-end"),
+                record.has("hosts") ? record.small("hosts") : 1);
     }
 
     void accept(String type, Fields record, long offset) {

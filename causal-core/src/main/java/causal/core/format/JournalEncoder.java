@@ -142,6 +142,7 @@ final class JournalEncoder {
         field("sampler", run.sampler());
         field("period", run.samplingPeriodNanos());
         field("processors", run.processors());
+        if (run.hosts() > 1) field("hosts", run.hosts());
         json.writeBooleanField("end-to-end", run.endToEnd());
         json.writeArrayFieldStart("command");
         long room = COMMAND_CHARS;

@@ -88,6 +88,10 @@ final class Job {
         return leading != null ? leading.isReady(now) : !table.hasRanksElsewhere();
     }
 
+    int hosts() {
+        return table.hosts();
+    }
+
     boolean isOnOneHost() {
         return table.hosts() == 1 && !table.hasRanksElsewhere();
     }

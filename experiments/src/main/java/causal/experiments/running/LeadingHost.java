@@ -36,7 +36,7 @@ final class LeadingHost {
     private final Map<Integer, Long> followedSerials = new HashMap<>();
     private final Map<String, MessageTime> messageTimes = new HashMap<>();
     private final RemoteTime remote;
-    private int currentSpeedupPercent;
+    private long untalliedPauseNanos;
     private double missingShare;
     private long serial;
     private long pair = -1;
@@ -65,7 +65,7 @@ final class LeadingHost {
     }
 
     String describe() {
-        return "the job ran on %d hosts, so its gains are unconfirmed and can be far off, and speedups above %d %% were not tried."
+        return "the job ran on %d hosts, so its intervals are wider than on one, and speedups above %d %% were not tried."
                 .formatted(table.hosts(), dilationPercent);
     }
 
@@ -85,8 +85,7 @@ final class LeadingHost {
             return holdBack("the job spends over half of its time on messages between hosts, which no pause can"
                     + " slow, so they cannot be followed.\n  Give each rank more work, or profile it on one host.");
         }
-        // Without controls no gain is ever called confirmed, and across hosts some have been far off.
-        int speedupPercent = Math.max(0, Math.min(trial.speedupPercent(), dilationPercent));
+        int speedupPercent = Math.min(trial.speedupPercent(), dilationPercent);
         missingShare = messages.missingShare();
         return measure(trial, speedupPercent, dilationPercent, experimenter, isOver)
                 .map(window -> asOnOneHost(window, messages, remote.perVisit(trial)));
@@ -129,10 +128,14 @@ final class LeadingHost {
                 wanted.lengthNanos(),
                 wanted.alignOn(),
                 wanted.patienceNanos());
-        currentSpeedupPercent = speedupPercent;
+        long startNanos = System.nanoTime();
         observer.clock.dilate(dilation);
         observer.startPlan(trial);
-        if (agree(trial, dilation, isOver)) return experimenter.perform(trial).filter(any -> !table.hasEnded());
+        if (agree(trial, dilation, isOver)) {
+            Optional<Experiment> window = experimenter.perform(trial).filter(any -> !table.hasEnded());
+            untalliedPauseNanos += pauseFor(virtualNanos(System.nanoTime() - startNanos), speedupPercent);
+            return window;
+        }
         observer.clock.stop();
         if (isOver.getAsBoolean() || table.hasEnded()) return Optional.empty();
         return holdBack("the hosts could not agree on a plan, which travels only while the lowest rank of each is in"
@@ -172,7 +175,7 @@ final class LeadingHost {
     private Experiment asOnOneHost(Experiment window, MessageTime messages, RemoteTime.Share remotePerVisit) {
         long virtualNanos =
                 Math.max(1, window.wallNanos() * (100 - dilationPercent) / 100 + messages.missingNanosIn(window));
-        long pauseNanos = pauseFor(virtualNanos);
+        long pauseNanos = pauseFor(virtualNanos, window.speedupPercent());
         long visits = messages.visits(window);
         return new Experiment(
                 window.location(),
@@ -192,14 +195,19 @@ final class LeadingHost {
     private Tally asOnOneHost(Tally tally) {
         if (dilationPercent == 0) return tally;
         long slowedNanos = Math.min(tally.wallNanos(), tally.pauseNanos() * 100 / dilationPercent);
-        long virtualNanos = Math.round(slowedNanos * (100 - dilationPercent) / 100.0 / (1 - missingShare));
-        long pauseNanos = pauseFor(virtualNanos);
+        long virtualNanos = virtualNanos(slowedNanos);
+        long pauseNanos = untalliedPauseNanos;
+        untalliedPauseNanos = 0;
         long wallNanos = tally.wallNanos() - slowedNanos + virtualNanos + pauseNanos;
         return new Tally(tally.startNanos(), wallNanos, pauseNanos, tally.visits(), tally.samples());
     }
 
-    private long pauseFor(long virtualNanos) {
-        int percent = Math.max(0, currentSpeedupPercent);
+    private long virtualNanos(long slowedNanos) {
+        return Math.round(slowedNanos * (100 - dilationPercent) / 100.0 / (1 - missingShare));
+    }
+
+    private static long pauseFor(long virtualNanos, int speedupPercent) {
+        int percent = Math.max(0, speedupPercent);
         return virtualNanos * percent / (100 - percent);
     }
 }

@@ -159,7 +159,8 @@ public final class ProfiledRun implements AutoCloseable {
                     observer.perf != null ? "perf" : "timer",
                     observer.perf != null ? PerfSamplers.PERIOD_NANOS : TIMER_PERIOD_NANOS,
                     Runtime.getRuntime().availableProcessors(),
-                    settings.endToEnd()));
+                    settings.endToEnd(),
+                    job.hosts()));
         }
         Profile all = Profiles.history(settings.output().journal(), build, scope);
         return new Profile(

@@ -6,7 +6,6 @@ import causal.core.Reading;
 import causal.core.RunInfo;
 import causal.core.Tally;
 import causal.core.format.JournalWriter;
-import causal.core.format.Tallies;
 import causal.experiments.debuginfo.SourceText;
 import causal.experiments.launching.Console;
 import java.io.IOException;
@@ -23,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * loaded its code, so what comes earlier is held back. A failure to write is reported and never stops the run.
  */
 final class Recorder implements AutoCloseable {
-    private static final long TALLY_NANOS = 1_000_000_000;
-
     interface Entry {
         void writeTo(JournalWriter journal) throws IOException;
     }
@@ -32,10 +29,10 @@ final class Recorder implements AutoCloseable {
     private final Path file;
     private final Console console;
     private final List<Entry> heldBack = new ArrayList<>();
-    private final Tallies tallies = new Tallies();
+    private final TallyBatches tallies = new TallyBatches(merged -> write(journal -> journal.append(merged)));
     private final Set<String> notes = new HashSet<>();
-    private long talliedNanos;
     private boolean begun;
+    private boolean hasExperiments;
     private boolean muted;
     private UnaryOperator<Tally> retiming = UnaryOperator.identity();
     private @Nullable JournalWriter journal;
@@ -77,6 +74,8 @@ final class Recorder implements AutoCloseable {
     }
 
     void add(Experiment experiment) {
+        if (!hasExperiments) tallies.flush(); // The report leaves out the warming up.
+        hasExperiments = true;
         write(journal -> journal.append(experiment));
     }
 
@@ -86,8 +85,6 @@ final class Recorder implements AutoCloseable {
 
     void add(Tally tally) {
         tallies.add(retiming.apply(tally));
-        talliedNanos += tally.wallNanos();
-        if (talliedNanos >= TALLY_NANOS) flush();
     }
 
     /** Tells the user now, and the report later. */
@@ -97,10 +94,7 @@ final class Recorder implements AutoCloseable {
     }
 
     void flush() {
-        talliedNanos = 0;
-        if (tallies.isEmpty()) return;
-        Tally merged = tallies.drain();
-        write(journal -> journal.append(merged));
+        tallies.flush();
     }
 
     void write(Entry entry) {
