@@ -33,8 +33,11 @@ run_java() {
     [ -t 1 ] && terminal=true
     # The JVM takes the encoding of arguments and file names from the locale.
     export LC_ALL=C.UTF-8
-    # The heap starts small and grows only with the profile; by default it starts at 1/64 of the machine's memory.
-    exec "$java" -XX:+UseSerialGC -Xms48m -Xmn32m -XX:MinHeapFreeRatio=15 -XX:-UsePerfData \
+    # This and the two sizes below keep it within a batch system's limit on address space.
+    export MALLOC_ARENA_MAX=2
+    # A million experiments fit this heap, and each growth would cost a full collection. Unused pages take no memory.
+    exec "$java" -XX:+UseSerialGC -Xms360m -Xmn24m -XX:MinHeapFreeRatio=10 -XX:-UsePerfData \
+        -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m \
         -Xlog:disable "-Dcausal.terminal=$terminal" "-XX:SharedArchiveFile=${prefix:?}/lib/rocprof-sys-causal/driver.jsa" \
         -cp "$prefix/lib/rocprof-sys-causal/experiments.jar" "$@"
 }

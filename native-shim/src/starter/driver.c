@@ -44,6 +44,8 @@ static _Noreturn void execute_java(const char *folder) {
     char *environment[] = {"LC_ALL=C.UTF-8", "MALLOC_ARENA_MAX=2", NULL};
     char *words[] = {
         "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
+        /* Batch systems limit the address space. */
+        "-XX:CompressedClassSpaceSize=64m",
         /* Its code runs a few times a second, and would stay interpreted. */
         "-XX:CompileThresholdScaling=0.2", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xlog:disable", "-Xshare:auto",
         "-XX:-CreateCoredumpOnCrash", "-XX:+SuppressFatalErrorMessage", "--enable-native-access=ALL-UNNAMED",

@@ -197,6 +197,19 @@ class LauncherTest {
     }
 
     @Test
+    void bothCommandsWorkInTwoGigabytesOfAddressSpace() {
+        List<String> limited = List.of("bash", "-c", "ulimit -v 2097152; exec \"$@\"", "bash");
+        try (var run =
+                new Profiled(folder, new Command(folder, limited, Product.LAUNCHER, "--", Cases.PROGRAM, "plain"))) {
+            run.await(1, Profiled.SPED_UP).succeed();
+        }
+        assertThat(new Command(folder, limited, Product.REPORT, folder)
+                        .succeed()
+                        .out())
+                .contains("step");
+    }
+
+    @Test
     void anUnwritableFolderIsReportedBeforeTheProgramStarts() {
         Command.Result result = new Command(folder, Product.LAUNCHER, "--", "echo", "ran")
                 .env("ROCPROFSYS_OUTPUT_PATH", "/proc/none")
