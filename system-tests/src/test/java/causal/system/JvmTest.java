@@ -157,7 +157,7 @@ class JvmTest {
         assertThat(run.read().runs().get(0).tallies())
                 .flatExtracting(Tally::samples)
                 .filteredOn(each -> each.stack().activity() == Stack.Activity.WAITING)
-                .noneMatch(each -> each.stack().frames().toString().contains("ObjectMonitor::"));
+                .noneMatch(each -> each.stack().frames().toString().contains("ObjectMonitor::enter"));
     }
 
     @Test

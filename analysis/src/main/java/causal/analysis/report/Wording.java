@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The sentences of the report, so that every format says the same thing. */
 final class Wording {
@@ -101,12 +102,19 @@ final class Wording {
                 };
     }
 
+    /** In a flat profile the best lines may be among these, so an estimate of a point or more is not called nothing. */
+    private static String ruledOut(@Nullable Estimate gain) {
+        return gain == null || gain.value() < 1
+                ? "Worth nothing: speeding it up brings no gain to speak of."
+                : "Worth little or nothing: at half its time, it gains at most " + Units.decimal(gain.high()) + " %.";
+    }
+
     private static String shape(Finding finding) {
         return switch (finding.shape()) {
             case KEEPS_PAYING -> "Keeps paying: the faster it gets, the more you gain.";
             case PAYS_UNTIL ->
                 "Pays until it is " + finding.kneePercent() + " % faster; then something else is the limit.";
-            case WORTH_NOTHING -> "Worth nothing: speeding it up brings no gain to speak of.";
+            case WORTH_NOTHING -> ruledOut(finding.gain());
             case MAKES_WORSE -> "Makes things worse when sped up, which points to contention.";
             case LOAD_LIMITED -> "The program is limited by its load, not by this code.";
             case NOT_ENOUGH_DATA ->
