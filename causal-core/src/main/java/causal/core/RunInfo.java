@@ -28,19 +28,4 @@ public record RunInfo(
     public RunInfo {
         command = List.copyOf(command);
     }
-
-    /** On one host. */
-    public RunInfo(
-            String id,
-            long startEpochNanos,
-            List<String> command,
-            String build,
-            String scope,
-            Location.Kind mode,
-            String sampler,
-            long samplingPeriodNanos,
-            int processors,
-            boolean endToEnd) {
-        this(id, startEpochNanos, command, build, scope, mode, sampler, samplingPeriodNanos, processors, endToEnd, 1);
-    }
 }

@@ -67,7 +67,8 @@ final class Recording {
                 "perf",
                 1_000_000,
                 2,
-                false);
+                false,
+                1);
         try (JournalWriter writer = JournalWriter.open(journal, run)) {
             for (Line line : lines) describe(writer, line);
             for (String note : notes) writer.note(note);

@@ -31,7 +31,7 @@ class DefaultMetricTest {
                 visits,
                 List.of(),
                 Health.UNKNOWN);
-        var info = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "", 0, 1, false);
+        var info = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "", 0, 1, false, 1);
         var runs = List.of(new Run(info, List.of(window), List.of(), List.of(), List.of()));
 
         assertThat(Analysis.metrics(new Profile(runs, Map.of(), List.of(), Set.of("MPI_Allreduce"), Map.of())))

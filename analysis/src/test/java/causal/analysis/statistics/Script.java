@@ -37,7 +37,7 @@ final class Script {
     }
 
     static Run run(boolean endToEnd, List<Experiment> experiments, List<Tally> tallies) {
-        var info = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "perf", 1_000_000, 2, endToEnd);
+        var info = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "perf", 1_000_000, 2, endToEnd, 1);
         return new Run(info, experiments, tallies, List.of(), List.of());
     }
 

@@ -106,7 +106,8 @@ final class ImportedRun {
         boolean functions = !experiments.isEmpty()
                 && experiments.stream().allMatch(e -> e.location().kind() == Location.Kind.FUNCTION);
         Location.Kind mode = functions ? Location.Kind.FUNCTION : Location.Kind.LINE;
-        RunSink sink = profile.begin(new RunInfo(id, startNanos, List.of(), "", "", mode, "", PERIOD_NANOS, 0, false));
+        RunSink sink =
+                profile.begin(new RunInfo(id, startNanos, List.of(), "", "", mode, "", PERIOD_NANOS, 0, false, 1));
         locations.values().forEach(sink::describe);
         experiments.forEach(sink::experiment);
         if (samples.isEmpty()) return;

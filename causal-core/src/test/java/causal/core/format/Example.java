@@ -82,7 +82,7 @@ final class Example {
 
     static RunInfo info(String id, long start, String build) {
         return new RunInfo(
-                id, start, List.of("./app", "a b"), build, "-S x", Location.Kind.LINE, "timer", 1_000_000, 2, false);
+                id, start, List.of("./app", "a b"), build, "-S x", Location.Kind.LINE, "timer", 1_000_000, 2, false, 1);
     }
 
     static Experiment window(Location location, int speedup, long visits) {

@@ -162,7 +162,7 @@ final class Campaign {
         wasStopped = result.isEmpty();
         result.ifPresent(experiment -> {
             scheduler.record(ownPoints.in(experiment));
-            windows.add(experiment, experimenter.gaveUpWaiting());
+            windows.add(experiment, experimenter.closedOnVisit());
         });
         return result.isPresent();
     }
@@ -198,7 +198,7 @@ final class Campaign {
                 oneVisit,
                 List.of(),
                 run.health());
-        windows.add(whole, false);
+        windows.add(whole, true);
     }
 
     private void announce(Trial trial) {

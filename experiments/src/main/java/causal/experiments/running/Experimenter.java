@@ -26,7 +26,6 @@ final class Experimenter {
     private @Nullable Meter meter;
     private long nextChoresNanos;
     private boolean closedOnVisit;
-    private boolean gaveUpWaiting;
 
     /**
      * Takes the ways to tell that a window is spoilt.
@@ -57,9 +56,9 @@ final class Experimenter {
                 trial, observer.startNanos(), observer.surroundings(samples, failedUnwinds, closed.wallNanos()));
     }
 
-    /** Whether the last window ran out of patience before its closing visit. */
-    boolean gaveUpWaiting() {
-        return gaveUpWaiting;
+    /** Whether the last window ended on a visit, rather than by running out of patience. */
+    boolean closedOnVisit() {
+        return closedOnVisit;
     }
 
     private @Nullable Meter measure(Trial trial) {
@@ -80,7 +79,6 @@ final class Experimenter {
             if (each.name().equals(trial.alignOn()) && (point == null || point.isLatency())) point = each;
         }
         closedOnVisit = false;
-        gaveUpWaiting = false;
         if (point == null) return true;
         long pollNanos =
                 Math.max(SHORTEST_POLL_NANOS, Math.min(trial.lengthNanos() / POLLS_PER_WINDOW, LONGEST_POLL_NANOS));
@@ -90,7 +88,6 @@ final class Experimenter {
             if (!waitUntil(now + pollNanos)) return false;
         }
         closedOnVisit = point.visits() != visits;
-        gaveUpWaiting = !closedOnVisit;
         return true;
     }
 

@@ -22,11 +22,11 @@ final class Windows {
         this.visits = visits;
     }
 
-    void add(Experiment window, boolean lacksClosingVisit) {
+    void add(Experiment window, boolean closedOnVisit) {
         releaseIfVisited();
         held.add(window);
-        if (lacksClosingVisit) visitsWhenHeld = visits.getAsLong();
-        else release();
+        if (closedOnVisit) release();
+        else visitsWhenHeld = visits.getAsLong();
     }
 
     void releaseIfVisited() {

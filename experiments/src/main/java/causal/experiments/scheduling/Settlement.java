@@ -16,7 +16,8 @@ import java.util.Map;
 final class Settlement {
     private static final int FEWEST_BETWEEN = 24;
     private static final double GROWTH_BETWEEN = 0.25;
-    private static final RunInfo THIS_RUN = new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "", 0, 1, false);
+    private static final RunInfo THIS_RUN =
+            new RunInfo("", 0, List.of(), "", "", Location.Kind.LINE, "", 0, 1, false, 1);
 
     private final Profile history;
     private final List<Experiment> experiments = new ArrayList<>();

@@ -226,7 +226,8 @@ final class Simulation {
     }
 
     Profile profile() {
-        var info = new RunInfo("run", 0, List.of("model"), "b", "", Location.Kind.LINE, "perf", SAMPLE_NANOS, 2, false);
+        var info =
+                new RunInfo("run", 0, List.of("model"), "b", "", Location.Kind.LINE, "perf", SAMPLE_NANOS, 2, false, 1);
         return new Profile(List.of(new Run(info, experiments, tallies, List.of(), List.of())), Map.of(), List.of());
     }
 
