@@ -3,6 +3,7 @@
 #include "java.h"
 #include "process.h"
 #include "sampler.h"
+#include "signal_stacks.h"
 #include "stretches.h"
 
 /* A call shorter than this cannot have slept. */
@@ -15,9 +16,11 @@ static bool is_outside_program(enum wait_kind kind) { return kind >= FOR_TIMEOUT
 
 static struct thread *enter_shim(struct thread *thread, const struct registers *caller) {
     /* A call from no deeper than the last wrapper means that the program jumped out of that one. */
-    if (!thread || (thread->phase != IN_PROGRAM && caller->sp < thread->wrapper_sp)) return NULL;
+    if (!thread || (thread->phase != IN_PROGRAM && caller->sp < thread->wrapper_sp) || !is_attached()) return NULL;
     thread->wrapper_sp = caller->sp;
     set_phase(thread, IN_SHIM);
+    if (thread->sampler.is_held) release_timer(thread);
+    if (thread->shuts_out_samples) mend_signal_mask(thread);
     return thread;
 }
 
@@ -67,6 +70,7 @@ static struct thread *begin(const struct registers *caller, enum wait_kind kind,
     if (thread->call.is_selected && is_outside_program(kind))
         start_earning(account, now, WHILE_WAITING, even_share(1 << FRACTION_BITS),
                       timeout_ns < 0 ? LONGEST_WAIT_CREDIT_NS : timeout_ns);
+    if (region->ticks_interrupt_calls && kind != SPINNING && kind != IN_RUNTIME) hold_timer(thread);
     set_phase(thread, IN_CALL);
     return thread;
 }
@@ -81,7 +85,9 @@ struct thread *begin_lock_wait(const struct registers *caller, enum wait_kind ki
 
 void begin_open_wait(const struct registers *caller, enum wait_kind kind) {
     struct thread *thread = begin_call(caller, kind, NO_TIMEOUT);
-    if (thread) thread->wrapper_sp = UINTPTR_MAX;
+    if (!thread) return;
+    thread->wrapper_sp = UINTPTR_MAX;
+    if (thread->sampler.is_held) release_timer(thread);
 }
 
 /* The call's own time, where it was not known beforehand to be worth credit. */
@@ -122,6 +128,7 @@ static int64_t close_wait(struct thread *thread, enum wait_kind kind, int64_t no
 void end_call_answering(struct thread *thread, enum wait_kind kind, struct request request) {
     /* A signal handler of the program's may have looked like a jump out of the call, which then ended there. */
     if (!thread || thread->phase != IN_CALL) return;
+    if (thread->sampler.is_held) release_timer(thread);
     set_phase(thread, IN_SHIM);
     struct account *account = &thread->account;
     int64_t now = now_ns();
@@ -169,14 +176,6 @@ bool extend_deadline(struct thread *thread, const struct timespec *original, str
     const struct call *call = &thread->call;
     *extended = timespec_of(nanos_of(original) +
                             max_of(0, call->overtime_start_ns - call->start_ns - call->timeout_ns) + overtime);
-    return true;
-}
-
-bool resumes_after_interruption(struct thread *thread, int64_t *left_ns) {
-    if (!thread || !thread->call.was_interrupted_by_us) return false;
-    struct call *call = &thread->call;
-    call->was_interrupted_by_us = false;
-    *left_ns = call->timeout_ns < 0 ? NO_TIMEOUT : max_of(0, call->start_ns + call->timeout_ns - now_ns());
     return true;
 }
 

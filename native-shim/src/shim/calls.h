@@ -38,24 +38,5 @@ struct request request_now(void);
 int64_t overtime_ns(struct thread *thread);
 /* The same, as a new value for a deadline on any clock. */
 bool extend_deadline(struct thread *thread, const struct timespec *original, struct timespec *extended);
-/* After EINTR: whether only our own signal caused it, and then the time left, or NO_TIMEOUT. */
-bool resumes_after_interruption(struct thread *thread, int64_t *left_ns);
-
 /* The time left until a deadline on the real-time or the monotonic clock, whichever it is plainly meant for. */
 int64_t timeout_until(const struct timespec *deadline);
-
-/* Defines a wrapper for a call that waits for one kind of thing and has no timeout. */
-#define WRAP_WAIT(kind, type, name, parameters, arguments)                                                             \
-    EXPORT type name parameters {                                                                                      \
-        struct thread *thread_ = begin_call(CALLER, kind, NO_TIMEOUT);                                                 \
-        type result_ = REAL(name) arguments;                                                                           \
-        end_call(thread_);                                                                                             \
-        return result_;                                                                                                \
-    }
-
-/* Defines a wrapper for a call that wakes another thread. */
-#define WRAP_WAKE(type, name, parameters, arguments)                                                                   \
-    EXPORT type name parameters {                                                                                      \
-        if (!skips_boundary()) before_waking(CALLER);                                                                  \
-        return REAL(name) arguments;                                                                                   \
-    }

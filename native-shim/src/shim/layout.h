@@ -8,11 +8,13 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-#define REGION_VARIABLE "ROCPROFSYS_CAUSAL_REGION" /* TOKEN:SEGMENT, with the token in hexadecimal */
+#define REGION_VARIABLE "ROCPROFSYS_CAUSAL_REGION"                   /* TOKEN:SEGMENT, with the token in hexadecimal */
+#define FORBIDDEN_CALLS_VARIABLE "ROCPROFSYS_CAUSAL_FORBIDDEN_CALLS" /* see sandbox.h */
 #define CACHE_LINE _Alignas(64)
 
 enum {
     LAYOUT_VERSION = 1,
+    SAMPLE_SIGNAL = 32, /* see signals.h */
     MAX_PROCESSES = 4096,
     MAX_MODULES = 2048,
     MAX_PATH_BYTES = 4072,
@@ -127,12 +129,13 @@ struct point {
 struct counters {
     CACHE_LINE _Atomic int64_t selected_samples;
     _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, lost_samples;
-    _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points;
+    _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points, sandboxed_processes;
 };
 
 struct region {
     /* Written by the driver. */
     uint64_t token, version, pid_namespace, automatic;
+    uint64_t ticks_interrupt_calls; /* this kernel raises a timer's signal inside a system call */
     CACHE_LINE _Atomic uint64_t plan;
     _Atomic int64_t plan_start_ns; /* the virtual clock when the plan began: nobody owes anything from before */
     _Atomic int64_t deadline_ns;   /* the heartbeat: past this time there is no plan */

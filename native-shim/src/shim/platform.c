@@ -9,6 +9,7 @@
 enum { SMALLEST_PAGE = 4096 };
 
 static int (*fast_clock)(clockid_t, struct timespec *);
+static _Atomic uint64_t forbidden[SYSTEM_CALLS / 64];
 
 static bool follows_instruction(uintptr_t pc, const unsigned char *bytes, size_t length) {
     if (pc % SMALLEST_PAGE < length || !page_is_readable(pc)) return false;
@@ -19,9 +20,9 @@ static bool follows_instruction(uintptr_t pc, const unsigned char *bytes, size_t
 
 #if defined(__x86_64__)
 #define VDSO_CLOCK "__vdso_clock_gettime"
-static const unsigned char SPIN_HINT[] = {0xf3, 0x90}, SYSTEM_CALL[] = {0x0f, 0x05};
+static const unsigned char SPIN_HINT[] = {0xf3, 0x90};
 
-long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
+static long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
     __asm__ volatile("syscall"
                      : "+a"(number)
@@ -41,12 +42,17 @@ struct registers registers_of(const ucontext_t *context) {
 }
 
 const ucontext_t *context_in_signal_frame(uintptr_t sp) { return (const ucontext_t *)sp; }
-static long result_in(const ucontext_t *context) { return context->uc_mcontext.gregs[REG_RAX]; }
+bool arguments_of_last_call(const ucontext_t *context, long arguments[4]) {
+    static const int REGISTERS[] = {REG_RDI, REG_RSI, REG_RDX, REG_R10};
+    const greg_t *saved = context->uc_mcontext.gregs;
+    for (size_t i = 0; i < COUNT_OF(REGISTERS); i++) arguments[i] = saved[REGISTERS[i]];
+    return saved[REG_RCX] == saved[REG_RIP]; /* the instruction leaves its return address there */
+}
 #else
 #define VDSO_CLOCK "__kernel_clock_gettime"
-static const unsigned char SPIN_HINT[] = {0x3f, 0x20, 0x03, 0xd5}, SYSTEM_CALL[] = {0x01, 0x00, 0x00, 0xd4};
+static const unsigned char SPIN_HINT[] = {0x3f, 0x20, 0x03, 0xd5};
 
-long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
+static long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
     register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c;
     register long x3 __asm__("x3") = d, x4 __asm__("x4") = e, x5 __asm__("x5") = f;
     __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
@@ -65,15 +71,32 @@ struct registers registers_of(const ucontext_t *context) {
 }
 
 const ucontext_t *context_in_signal_frame(uintptr_t sp) { return (const ucontext_t *)(sp + sizeof(siginfo_t)); }
-static long result_in(const ucontext_t *context) { return (long)context->uc_mcontext.regs[0]; }
+/* The result takes the first one's place. */
+bool arguments_of_last_call(const ucontext_t *context, long arguments[4]) {
+    (void)context;
+    arguments[0] = -1;
+    return false;
+}
 #endif
+
+void forbid(long number) {
+    atomic_fetch_or(&forbidden[number / 64], UINT64_C(1) << number % 64);
+    if (number == SYS_clock_gettime) fast_clock = NULL; /* it may fall back on the system call */
+}
+
+bool is_forbidden(long number) { return number < SYSTEM_CALLS && LOAD(forbidden[number / 64]) >> number % 64 & 1; }
+
+long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
+    return is_forbidden(number) ? -FORBIDDEN_CALL_ERROR : enter_kernel(number, a, b, c, d, e, f);
+}
 
 void find_fast_clock(void) { fast_clock = first_definition(VDSO_CLOCK); }
 
 int64_t clock_ns(clockid_t clock) {
     struct timespec time = {0};
-    if (fast_clock)
-        fast_clock(clock, &time);
+    int (*read_clock)(clockid_t, struct timespec *) = fast_clock;
+    if (read_clock)
+        read_clock(clock, &time);
     else
         KERNEL(SYS_clock_gettime, clock, &time);
     return time.tv_sec * SECOND + time.tv_nsec;
@@ -93,9 +116,4 @@ bool page_is_readable(uintptr_t address) {
 
 bool was_spinning(const ucontext_t *context) {
     return follows_instruction(registers_of(context).pc, SPIN_HINT, sizeof SPIN_HINT);
-}
-
-bool call_was_interrupted(const ucontext_t *context) {
-    return result_in(context) == -EINTR &&
-           follows_instruction(registers_of(context).pc, SYSTEM_CALL, sizeof SYSTEM_CALL);
 }

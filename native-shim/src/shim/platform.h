@@ -29,8 +29,11 @@ struct registers {
     (&(const struct registers){(uintptr_t)__builtin_return_address(0), (uintptr_t)__builtin_dwarf_cfa(),               \
                                *(const uintptr_t *)__builtin_frame_address(0), 0})
 
-/* A negative errno value on failure. */
+/* A negative errno value on failure. A call that has been forbidden is not made, and has an error of its own. */
 long kernel_call(long number, long a, long b, long c, long d, long e, long f);
+enum { SYSTEM_CALLS = 512, FORBIDDEN_CALL_ERROR = 1000 };
+void forbid(long number);
+bool is_forbidden(long number);
 #define KERNEL_ARGUMENTS(n, a, b, c, d, e, f, ...) n, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f)
 #define KERNEL(...) kernel_call(KERNEL_ARGUMENTS(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0))
 
@@ -49,7 +52,8 @@ struct registers registers_of(const ucontext_t *context);
 /* The registers saved by the signal frame whose trampoline runs with this stack pointer. */
 const ucontext_t *context_in_signal_frame(uintptr_t sp);
 bool was_spinning(const ucontext_t *context);
-bool call_was_interrupted(const ucontext_t *context);
+/* The first four, if the signal came as a system call returned and the registers still hold them. */
+bool arguments_of_last_call(const ucontext_t *context, long arguments[4]);
 
 #if defined(__x86_64__)
 enum { DWARF_FP = 6, DWARF_SP = 7 };

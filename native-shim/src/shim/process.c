@@ -1,9 +1,13 @@
 #include "process.h"
 
 #include "calls.h"
+#include "imports.h"
 #include "modules.h"
 #include "points.h"
 #include "runtimes.h"
+#include "sampler.h"
+#include "sandbox.h"
+#include "signal_stacks.h"
 #include "signals.h"
 #include "symbols.h"
 
@@ -84,7 +88,9 @@ static void register_process(void) {
 }
 
 void announce_spawn(void) {
-    if (is_attached()) STORE(region->last_spawn_ns, now_ns());
+    if (!is_attached()) return;
+    STORE(region->last_spawn_ns, now_ns());
+    if (is_forbidden(SYS_shmat) || is_forbidden(SYS_shmctl)) ADD(region->counters.sandboxed_processes, 1);
 }
 
 static void before_fork(void) {
@@ -93,6 +99,7 @@ static void before_fork(void) {
 }
 
 static void after_fork_in_child(void) {
+    if (!is_attached()) return;
     register_process();
     forget_process_spun();
     leave_stripe();
@@ -103,12 +110,16 @@ static bool connect_to_driver(void) {
     const char *address = variable(REGION_VARIABLE);
     /* Only glibc has it. Under another C library we load, and stay out of the way. */
     int (*at_fork)(void (*)(void), void (*)(void), void (*)(void), void *) = next_definition("__register_atfork");
-    region = address && at_fork ? map_region(address) : NULL;
+    region = inherit_forbidden_calls() && address && at_fork ? map_region(address) : NULL;
     if (!region) return false;
     find_fast_clock();
     register_process();
     list_initial_modules();
-    return prepare_threads() && at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0 && take_sample_signal();
+    if (!prepare_threads() || at_fork(before_fork, NULL, after_fork_in_child, NULL) != 0 || !take_sample_signal())
+        return false;
+    change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+    catch_overflow_signal();
+    return true;
 }
 
 bool attach(void) {
@@ -123,9 +134,19 @@ bool attach(void) {
 }
 
 bool is_attached(void) { return LOAD(state) == ATTACHED; }
-bool in_borrowed_memory(void) { return KERNEL(SYS_getpid) != own_pid; }
+bool is_alone(void) { return LOAD(state) == ALONE; }
+
+void stop_profiling(void) {
+    if (atomic_exchange(&state, ALONE) != ATTACHED) return;
+    ADD(region->counters.sandboxed_processes, 1);
+    give_up_sample_signal();
+    if (this_thread) stop_sampler(this_thread);
+}
+
+bool in_borrowed_memory(void) { return own_pid && KERNEL(SYS_getpid) != own_pid; }
 
 __attribute__((constructor)) static void on_load(void) {
+    correct_imports_of_wrappers();
     /* Even without a driver, a rank must answer the ranks that have one. */
     if (attach() || variable(EVERY_RANK_VARIABLE)) follow_runtimes();
 }

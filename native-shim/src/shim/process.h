@@ -16,6 +16,10 @@ const char *variable(const char *name);
 /* Attaches on first use, since another library's constructor may call us before ours runs. Does not allocate. */
 bool attach(void);
 bool is_attached(void);
+/* It has tried and failed, or has stopped. */
+bool is_alone(void);
+/* Before a seccomp filter that forbids what the shim needs: the process runs on unprofiled. */
+void stop_profiling(void);
 
 /* A child of vfork shares our memory, but not our signal handlers or timers. */
 bool in_borrowed_memory(void);

@@ -17,6 +17,7 @@ static void follow_new_libraries(void) {
         follow_devices();
         follow_roctx();
         follow_kokkos();
+        follow_liburing();
     }
     errno = saved_errno;
 }
@@ -29,5 +30,6 @@ void follow_runtimes(void) {
 /* Every library's start-up code calls this if it exists: after relocation, before its constructors, and under the
  * loader's lock. Interposing dlopen instead would change whose run path it searches. */
 EXPORT void __gmon_start__(void) {
+    correct_imports_of_wrappers();
     if (has_started) follow_new_libraries();
 }

@@ -7,6 +7,7 @@ void follow_runtimes(void);
 
 void follow_devices(void);
 void follow_kokkos(void);
+void follow_liburing(void);
 void follow_mpi(void);
 void follow_openmp(void);
 void follow_roctx(void);

@@ -2,7 +2,7 @@
 
 #include "modules.h"
 #include "process.h"
-#include "signals.h"
+#include "rings.h"
 #include "stretches.h"
 
 /* The calling thread's clocks that advance by whole ticks: all of them, and those in user mode. The kernel encodes
@@ -24,6 +24,24 @@ static uint64_t next_random(struct sampler *sampler) {
     return sampler->random = mix(sampler->random, 0x632be59bd9b4e019U);
 }
 
+/* Due at once and always, so that even a thread far shorter than a tick has its fair chance of a sample. */
+static long set_timer(const struct sampler *sampler, int flags) {
+    struct itimerspec every_tick = {.it_interval.tv_nsec = MICROSECOND, .it_value.tv_nsec = MICROSECOND};
+    return KERNEL(SYS_timer_settime, sampler->timer, flags, &every_tick, NULL);
+}
+
+static void start_timer(struct thread *thread, bool is_user_only) {
+    struct sampler *sampler = &thread->sampler;
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = TIMER_MARK};
+    event._sigev_un._tid = thread->tid;
+    sampler->is_user_only = is_user_only;
+    if (KERNEL(SYS_timer_create, is_user_only ? TICKED_IN_USER_CLOCK : CLOCK_THREAD_CPUTIME_ID, &event,
+               &sampler->timer) != 0)
+        sampler->timer = -1;
+    if (set_timer(sampler, 0) != 0) ADD(region->counters.unsampled_threads, 1);
+}
+
 void start_sampler(struct thread *thread) {
     struct timespec tick = {0};
     if (!tick_ns && KERNEL(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick) == 0)
@@ -33,14 +51,25 @@ void start_sampler(struct thread *thread) {
         (struct sampler){.period_ns = tick_ns, .user_ns_since_perf = SECOND, .random = mix(now_ns(), thread->tid)};
     sampler->seen_cpu_ns = thread->account.audit.cpu_ns;
     sampler->unreported_wait_ns = (int64_t)(next_random(sampler) % WAIT_PERIOD_NS);
-    struct sigevent event = {
-        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = TIMER_MARK};
-    event._sigev_un._tid = thread->tid;
-    /* Due at once and always, so that even a thread far shorter than a tick has its fair chance of a sample. */
-    struct itimerspec every_tick = {.it_interval.tv_nsec = MICROSECOND, .it_value.tv_nsec = MICROSECOND};
-    if (KERNEL(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &sampler->timer) != 0) sampler->timer = -1;
-    if (KERNEL(SYS_timer_settime, sampler->timer, 0, &every_tick, NULL) != 0)
-        ADD(region->counters.unsampled_threads, 1);
+    start_timer(thread, has_unguarded_ring(NULL));
+}
+
+void keep_timer_to_user_mode(struct thread *thread) {
+    if (thread->sampler.is_user_only) return;
+    stop_sampler(thread);
+    start_timer(thread, true);
+}
+
+void hold_timer(struct thread *thread) {
+    if (thread->sampler.is_held || thread->sampler.is_user_only) return;
+    thread->sampler.is_held = true;
+    KERNEL(SYS_timer_settime, thread->sampler.timer, 0, &(struct itimerspec){0}, NULL);
+}
+
+/* A time that is past fires at once, so the ticks that the call took are sampled while it is still on the stack. */
+void release_timer(struct thread *thread) {
+    thread->sampler.is_held = false;
+    set_timer(&thread->sampler, clock_ns(TICKED_CLOCK) > thread->sampler.ticked_ns ? TIMER_ABSTIME : 0);
 }
 
 void stop_sampler(struct thread *thread) {
@@ -123,6 +152,7 @@ static int64_t tick_weight_ns(struct sampler *sampler) {
     sampler->ticked_ns += all;
     sampler->ticked_in_user_ns += user;
     sampler->user_ns_since_perf += user;
+    if (sampler->is_user_only) all = user; /* nothing tells where the rest was spent */
     if (sampler->user_ns_since_perf < TICKS_WITHOUT_PERF * tick_ns) return all - user > tick_ns / 2 ? all - user : 0;
     sampler->period_ns = tick_ns;
     return is_first || all <= 0 ? tick_ns : all; /* the clocks of a main thread include the program before exec */
@@ -172,12 +202,9 @@ static void sample_work(struct thread *thread, int64_t weight_ns, int64_t now, b
     report_account(account);
 }
 
-void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context) {
-    int64_t now = now_ns();
-    if (now - LOAD(region->deadline_ns) > SECOND) return;
+static void sample(struct thread *thread, bool from_perf, const ucontext_t *context, int64_t now) {
     thread->sampler.seen_cpu_ns = thread->account.audit.cpu_ns;
     measure_pace(&thread->sampler, now);
-    bool from_perf = info->si_code == POLL_IN;
     int64_t weight_ns = from_perf ? perf_weight_ns(&thread->sampler) : tick_weight_ns(&thread->sampler);
     if (!weight_ns) return;
     weight_ns = without_pause(&thread->sampler, weight_ns);
@@ -198,4 +225,15 @@ void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t 
     if (!is_spinning && weight_ns > thread->sampler.period_ns / 20)
         report_sample(thread, weight_ns, from_perf ? SAMPLE_FROM_PERF : 0);
     if (is_work) sample_work(thread, weight_ns, now, is_spinning);
+}
+
+void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context) {
+    struct sampler *sampler = &thread->sampler;
+    int64_t now = now_ns();
+    bool from_perf = info->si_code == POLL_IN;
+    if (!from_perf && has_unguarded_ring(context)) keep_timer_to_user_mode(thread);
+    if (now - LOAD(region->deadline_ns) > SECOND) return;
+    /* Signals queue up behind a handler that pauses, and those stand for no work. */
+    if (!from_perf || now - sampler->perf_done_ns > sampler->period_ns / 20) sample(thread, from_perf, context, now);
+    if (from_perf) sampler->perf_done_ns = now_ns();
 }

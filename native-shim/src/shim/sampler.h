@@ -9,6 +9,17 @@
 void start_sampler(struct thread *thread);
 void stop_sampler(struct thread *thread);
 
+/* Between these the thread's timer raises no signal, for calls that one would cut short. */
+void hold_timer(struct thread *thread);
+void release_timer(struct thread *thread);
+/* The same for good, and for calls that we cannot see, at the price of the samples of time in the kernel. */
+void keep_timer_to_user_mode(struct thread *thread);
+
+/* Whether the driver may have heard of the thread, and so have given it a perf event. */
+static inline bool has_reported(const struct thread *thread) {
+    return thread->sampler.ticked_ns || thread->sampler.misses_ticks;
+}
+
 bool is_sample_signal(const siginfo_t *info);
 /* On the thread's signal stack, with every signal blocked. */
 void take_sample(struct thread *thread, const siginfo_t *info, const ucontext_t *context);

@@ -1,17 +1,21 @@
-/* Owns the sampling signal while the program keeps its own view of that signal's handler, its masks and its signal
- * stacks. The signal is one that is ignored by default, so a stray one kills nothing. */
+/* The signal that carries samples. It is the one that glibc reserves for cancelling threads: glibc lets no program
+ * block it, wait for it or handle it, and runtimes that go round glibc, such as Go's, leave it alone for that reason.
+ * So the program's masks and handlers are the real ones, and we keep no copy of them. Async-signal-safe. */
 #pragma once
 #include "thread.h"
 
-enum { SAMPLE_SIGNAL = SIGURG };
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
 
+/* Returns the mask as it was. */
+uint64_t change_signal_mask(int how, uint64_t signals);
+
+/* Also after glibc may have installed its own handler, to which ours then passes all that is no sample. */
 bool take_sample_signal(void);
+/* From now on samples do nothing, even in the program that an exec starts. */
+void give_up_sample_signal(void);
 /* HotSpot probes memory while it walks a stack, and a fault that is blocked kills. */
 void allow_faults_in_samples(void);
-void take_thread_signals(struct thread *thread);
-/* Returns whether our signal stack is out of use. */
-bool return_thread_signals(struct thread *thread);
 
-/* Around exec and spawn, which hand the real mask and disposition on to the new program. */
-void show_program_signal_state(bool replaces_process);
-void restore_sampling_signal_state(void);
+/* For rt_sigaction and rt_sigprocmask through syscall(), which would go round glibc's protection of the signal. */
+long set_action_in_kernel(long number, long action, long old, long bytes);
+long set_mask_in_kernel(long how, long set, long old, long bytes);

@@ -1,14 +1,20 @@
 #include "symbols.h"
 
+#include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <sys/auxv.h>
 
 #pragma weak _r_debug
 
-enum { HIDDEN_VERSION = 0x8000 };
+enum { HIDDEN_VERSION = 0x8000, OLDEST_VERSION = 2 };
+static const char DEFAULT_VERSION[] = "";
+
+/* The entries of the version tables give the distance to the next; 0 for none. */
+#define FOLLOW(entry, distance) ((distance) ? (const void *)((const char *)(entry) + (distance)) : NULL)
 
 struct tables {
+    const struct link_map *library;
     const ElfW(Sym) * symbols;
     const char *names;
     const ElfW(Half) * versions;
@@ -48,49 +54,99 @@ const void *dynamic_table(const struct link_map *library, int64_t tag) {
 }
 
 static struct tables tables_of(const struct link_map *library) {
-    return (struct tables){dynamic_table(library, DT_SYMTAB), dynamic_table(library, DT_STRTAB),
-                           dynamic_table(library, DT_VERSYM), dynamic_table(library, DT_GNU_HASH),
+    return (struct tables){library,
+                           dynamic_table(library, DT_SYMTAB),
+                           dynamic_table(library, DT_STRTAB),
+                           dynamic_table(library, DT_VERSYM),
+                           dynamic_table(library, DT_GNU_HASH),
                            dynamic_table(library, DT_HASH)};
 }
 
-static bool defines(const struct tables *tables, uint32_t index, const char *name) {
-    const ElfW(Sym) *symbol = &tables->symbols[index];
-    if (symbol->st_shndx == SHN_UNDEF || (tables->versions && (tables->versions[index] & HIDDEN_VERSION))) return false;
-    return same_text(name, tables->names + symbol->st_name);
+/* The name of a version that the library defines or needs; NULL for the indices that mean none. */
+static const char *version_name(const struct link_map *library, unsigned index) {
+    const char *names = dynamic_table(library, DT_STRTAB);
+    if (index <= VER_NDX_GLOBAL) return NULL;
+    for (const ElfW(Verdef) *each = dynamic_table(library, DT_VERDEF); each; each = FOLLOW(each, each->vd_next)) {
+        const ElfW(Verdaux) *name = FOLLOW(each, each->vd_aux);
+        if ((each->vd_ndx & ~HIDDEN_VERSION) == index) return names + name->vda_name;
+    }
+    for (const ElfW(Verneed) *file = dynamic_table(library, DT_VERNEED); file; file = FOLLOW(file, file->vn_next))
+        for (const ElfW(Vernaux) *each = FOLLOW(file, file->vn_aux); each; each = FOLLOW(each, each->vna_next))
+            if ((each->vna_other & ~HIDDEN_VERSION) == index) return names + each->vna_name;
+    return NULL;
 }
 
-static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name) {
+const char *version_of(const struct link_map *library, uint32_t symbol) {
+    const ElfW(Half) *versions = dynamic_table(library, DT_VERSYM);
+    return versions ? version_name(library, versions[symbol] & ~HIDDEN_VERSION) : NULL;
+}
+
+/* The loader's rules. An import with a version takes that version, or a definition with none. An import with none was
+ * linked before there were any, and takes the oldest; failing that it takes the default, as dlsym does. */
+static bool defines(const struct tables *tables, uint32_t symbol, const char *name, const char *version) {
+    if (tables->symbols[symbol].st_shndx == SHN_UNDEF ||
+        !same_text(name, tables->names + tables->symbols[symbol].st_name))
+        return false;
+    unsigned index = tables->versions ? tables->versions[symbol] : VER_NDX_GLOBAL;
+    if (version == DEFAULT_VERSION) return !(index & HIDDEN_VERSION);
+    if (!version) return (index & ~HIDDEN_VERSION) <= OLDEST_VERSION;
+    const char *defined = version_of(tables->library, symbol);
+    return defined ? same_text(defined, version) : !(index & HIDDEN_VERSION);
+}
+
+static uint32_t find_by_gnu_hash(const struct tables *tables, const char *name, const char *version) {
     uint32_t hash = 5381;
     for (const char *c = name; *c; c++) hash = hash * 33 + (unsigned char)*c;
     uint32_t bucket_count = tables->gnu_hash[0], first = tables->gnu_hash[1], filter_words = tables->gnu_hash[2];
     if (bucket_count == 0) return 0;
     const uint32_t *buckets = tables->gnu_hash + 4 + 2 * (size_t)filter_words, *chain = buckets + bucket_count;
     for (uint32_t index = buckets[hash % bucket_count]; index && index >= first; index++) {
-        if ((chain[index - first] | 1) == (hash | 1) && defines(tables, index, name)) return index;
+        if ((chain[index - first] | 1) == (hash | 1) && defines(tables, index, name, version)) return index;
         if (chain[index - first] & 1) break;
     }
     return 0;
 }
 
-static uint32_t find_by_scan(const struct tables *tables, const char *name) {
+static uint32_t find_by_scan(const struct tables *tables, const char *name, const char *version) {
     for (uint32_t index = 1; tables->hash && index < tables->hash[1]; index++)
-        if (defines(tables, index, name)) return index;
+        if (defines(tables, index, name, version)) return index;
     return 0;
 }
 
-void *definition_in(const struct link_map *library, const char *name) {
-    struct tables tables = tables_of(library);
-    if (!tables.symbols || !tables.names) return NULL;
-    uint32_t index = tables.gnu_hash ? find_by_gnu_hash(&tables, name) : find_by_scan(&tables, name);
+static void *find(const struct tables *tables, const char *name, const char *version) {
+    if (!tables->symbols || !tables->names) return NULL;
+    uint32_t index = (tables->gnu_hash ? find_by_gnu_hash : find_by_scan)(tables, name, version);
     if (!index) return NULL;
-    void *address = (void *)(library->l_addr + tables.symbols[index].st_value);
-    bool indirect = ELF64_ST_TYPE(tables.symbols[index].st_info) == STT_GNU_IFUNC;
+    void *address = (void *)(tables->library->l_addr + tables->symbols[index].st_value);
+    bool indirect = ELF64_ST_TYPE(tables->symbols[index].st_info) == STT_GNU_IFUNC;
     return indirect ? ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP)) : address;
+}
+
+void *versioned_definition_in(const struct link_map *library, const char *name, const char *version) {
+    struct tables tables = tables_of(library);
+    void *found = find(&tables, name, version);
+    return found || version ? found : find(&tables, name, DEFAULT_VERSION);
+}
+
+void *definition_in(const struct link_map *library, const char *name) {
+    return versioned_definition_in(library, name, DEFAULT_VERSION);
+}
+
+const struct link_map *shim_library(void) {
+    const struct link_map *library = loader_state() ? loader_state()->r_map : NULL;
+    while (library && !is_shim(library)) library = library->l_next;
+    return library;
+}
+
+void *definition_in_shim(const char *name) {
+    static struct tables own;
+    if (!own.library) own = tables_of(shim_library());
+    return find(&own, name, DEFAULT_VERSION);
 }
 
 static void *definition_from(const struct link_map *library, const char *name) {
     for (; library; library = library->l_next) {
-        void *found = library->l_ld == _DYNAMIC ? NULL : definition_in(library, name);
+        void *found = is_shim(library) ? NULL : definition_in(library, name);
         if (found) return found;
     }
     return NULL;
@@ -98,9 +154,15 @@ static void *definition_from(const struct link_map *library, const char *name) {
 
 void *first_definition(const char *name) { return definition_from(loader_state()->r_map, name); }
 
-void *next_definition(const char *name) {
-    const struct link_map *shim = loader_state()->r_map;
-    while (shim && shim->l_ld != _DYNAMIC) shim = shim->l_next;
-    void *found = definition_from(shim, name);
-    return found ? found : first_definition(name);
+void *next_definition(const char *name) { return definition_from(shim_library(), name); }
+
+static long absent(void) {
+    errno = ENOSYS;
+    return -1;
+}
+
+void *callable_definition(const char *name) {
+    void *found = next_definition(name);
+    if (!found) found = first_definition(name);
+    return found ? found : absent;
 }

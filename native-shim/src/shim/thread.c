@@ -1,15 +1,15 @@
 #include "thread.h"
 
 #include "calls.h"
+#include "own_memory.h"
 #include "process.h"
 #include "sampler.h"
-#include "signals.h"
+#include "signal_stacks.h"
 #include "stretches.h"
 #include "symbols.h"
 
 #include <pthread.h>
 #include <sys/auxv.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <threads.h>
 
@@ -31,9 +31,8 @@ static struct thread *new_thread(void) {
         forget_shares(&thread->shares);
         return thread;
     }
-    long memory = KERNEL(SYS_mmap, NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (memory > 0) return (struct thread *)(memory + SIGNAL_STACK_BYTES);
+    char *memory = map_own_memory(MAPPING_BYTES);
+    if (memory) return (struct thread *)(memory + SIGNAL_STACK_BYTES);
     ADD(region->counters.unsampled_threads, 1);
     return NULL;
 }
@@ -43,7 +42,7 @@ static void release_thread(struct thread *thread) {
         struct thread *none = NULL;
         if (atomic_compare_exchange_strong(&spare[i], &none, thread)) return;
     }
-    KERNEL(SYS_munmap, signal_stack_of(thread), MAPPING_BYTES);
+    unmap_own_memory(signal_stack_of(thread), MAPPING_BYTES);
 }
 
 static void start_measuring(struct thread *thread) {
@@ -59,12 +58,13 @@ static void start_measuring(struct thread *thread) {
 static void begin_thread(struct thread *thread, uintptr_t stack_high) {
     was_considered = true;
     thread->unwinder.stack_high = stack_high;
-    thread->unwinder.stack_low = stack_high - thread->stack_bytes;
+    /* Thread-local storage comes off the top, and a bound that is too tight only costs probes. */
+    thread->unwinder.stack_low = stack_high - thread->stack_bytes / 2;
     thread->wrapper_sp = UINTPTR_MAX;
     set_phase(thread, IN_SHIM);
     this_thread = thread;
     REAL(pthread_setspecific)(end_key, thread);
-    take_thread_signals(thread);
+    lend_signal_stack(thread);
     start_measuring(thread);
     set_phase(thread, IN_PROGRAM);
 }
@@ -79,7 +79,7 @@ static void end_thread(void *state) {
     update_account(&thread->account, now_ns());
     report_account(&thread->account);
     stop_sampler(thread);
-    bool stack_is_free = return_thread_signals(thread);
+    bool stack_is_free = take_back_signal_stack(thread);
     this_thread = NULL;
     atomic_signal_fence(memory_order_seq_cst);
     if (stack_is_free) release_thread(thread);
@@ -105,7 +105,7 @@ struct thread *adopted_thread(void) {
 
 void restart_thread_in_child(void) {
     struct thread *thread = this_thread;
-    if (!thread) return;
+    if (!thread || !is_attached()) return;
     enum phase phase = thread->phase;
     set_phase(thread, IN_SHIM);
     thread->shown_cpu_ns = 0;
@@ -129,8 +129,7 @@ static size_t stack_bytes_for(const pthread_attr_t *attributes) {
     pthread_attr_t defaults;
     if (!attributes && REAL(pthread_attr_init)(&defaults) == 0) attributes = &defaults;
     if (attributes) REAL(pthread_attr_getstacksize)(attributes, &bytes);
-    /* Thread-local storage comes off the top, and a bound that is too tight only costs probes. */
-    return bytes / 2;
+    return bytes;
 }
 
 /* The new thread starts with its creator's account, which has just been settled. */
@@ -141,7 +140,6 @@ static struct thread *prepare_child(const struct registers *caller, const pthrea
     before_waking(caller);
     child->account.plan = parent->account.plan;
     child->account.taken_ns = parent->account.taken_ns;
-    child->blocks_sample_signal = parent->blocks_sample_signal;
     child->routine = routine;
     child->argument = argument;
     child->stack_bytes = stack_bytes_for(attributes);

@@ -4,6 +4,7 @@
 #include "account.h"
 #include "breakpoints.h"
 #include "shares.h"
+#include "signal_frames.h"
 #include "unwind.h"
 
 #include <signal.h>
@@ -40,7 +41,7 @@ struct call {
     int64_t overtime_start_ns; /* when the timeout ran out in real time; 0 before */
     int64_t worked_ns;         /* spent on the program's tasks */
     uintptr_t runtime;         /* for IN_RUNTIME, where the runtime is loaded */
-    bool is_selected, was_interrupted_by_us, is_jvms_own_wait;
+    bool is_selected, is_jvms_own_wait;
 };
 
 /* The code that runs from one interposed call to the next. */
@@ -60,7 +61,8 @@ struct sampler {
     int64_t unreported_wait_ns;
     int64_t seen_cpu_ns;            /* the thread's processor time around its last signal */
     int64_t paced_ns, paced_blocks; /* when its rate of blocking was last measured, and the count then */
-    bool blocks_often, misses_ticks;
+    int64_t perf_done_ns;           /* when the last handler of a perf event ended */
+    bool blocks_often, misses_ticks, is_held, is_user_only;
     uint64_t random;
 };
 
@@ -79,7 +81,7 @@ struct thread {
     bool returns_int;
     size_t stack_bytes;
 
-    bool blocks_sample_signal; /* as the program sees it */
+    bool shuts_out_samples; /* it has run a handler with the sample signal blocked, and may have jumped out */
     stack_t program_signal_stack;
 
     unsigned open_count;

@@ -1,166 +1,130 @@
-/* Calls that move data through a descriptor, and those that change what a descriptor is. */
-#include "calls.h"
+/* Calls that move data through a descriptor, and those that change what a descriptor is. What such a call waits for
+ * depends on where its descriptor leads. */
 #include "descriptors.h"
-#include "symbols.h"
+#include "wrappers.h"
 
 #include <fcntl.h>
-#include <mqueue.h>
 #include <stdio.h>
-#include <sys/eventfd.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <sys/msg.h>
-#include <sys/sem.h>
-#include <sys/sendfile.h>
-#include <sys/socket.h>
-#include <sys/timerfd.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
-static struct thread *begin_io(const struct registers *caller, int descriptor) {
-    return begin_call(caller, descriptor_kind(descriptor), NO_TIMEOUT);
-}
-
-static void end_input(struct thread *thread, int descriptor, bool received) {
-    if (!thread) return;
+static word input(const struct registers *caller, void *real, const word *words) {
+    int descriptor = (int)words[0];
+    struct thread *thread = begin_call(caller, descriptor_kind(descriptor), NO_TIMEOUT);
+    word result = call_six(real, words);
+    if (!thread) return result;
     enum wait_kind kind = descriptor_kind(descriptor);
-    end_call_answering(thread, kind, kind == FOR_OUTSIDE && received ? take_request(descriptor) : (struct request){0});
+    bool is_answer = kind == FOR_OUTSIDE && (int)result >= 0;
+    end_call_answering(thread, kind, is_answer ? take_request(descriptor) : (struct request){0});
+    return result;
 }
 
-static void end_output(struct thread *thread, int descriptor) {
+static word output(const struct registers *caller, void *real, const word *words) {
+    struct thread *thread = begin_call(caller, descriptor_kind((int)words[0]), NO_TIMEOUT);
+    word result = call_six(real, words);
     end_call(thread);
-    if (thread) note_request(descriptor);
+    if (thread) note_request((int)words[0]);
+    return result;
 }
 
-#define WRAP_INPUT(type, name, parameters, arguments)                                                                  \
-    EXPORT type name parameters {                                                                                      \
-        struct thread *thread = begin_io(CALLER, fd);                                                                  \
-        type result = REAL(name) arguments;                                                                            \
-        end_input(thread, fd, result >= 0);                                                                            \
-        return result;                                                                                                 \
-    }
+/* From one descriptor to another, of which either may be the slow one. */
+static word transfer(const struct registers *caller, void *real, const word *words, size_t other_at) {
+    bool is_outside =
+        descriptor_kind((int)words[0]) == FOR_OUTSIDE && descriptor_kind((int)words[other_at]) == FOR_OUTSIDE;
+    return waiting(caller, real, words, is_outside ? FOR_OUTSIDE : FOR_PEER);
+}
 
-#define WRAP_OUTPUT(type, name, parameters, arguments)                                                                 \
-    EXPORT type name parameters {                                                                                      \
-        struct thread *thread = begin_io(CALLER, fd);                                                                  \
-        type result = REAL(name) arguments;                                                                            \
-        end_output(thread, fd);                                                                                        \
-        return result;                                                                                                 \
-    }
-
-/* What programs built with _FORTIFY_SOURCE call instead. */
-ssize_t __read_chk(int fd, void *data, size_t size, size_t room);
-ssize_t __pread_chk(int fd, void *data, size_t size, off_t at, size_t room);
-ssize_t __pread64_chk(int fd, void *data, size_t size, off_t at, size_t room);
-ssize_t __recv_chk(int fd, void *data, size_t size, size_t room, int flags);
-ssize_t __recvfrom_chk(int fd, void *data, size_t size, size_t room, int flags, struct sockaddr *from,
-                       socklen_t *length);
-
-#define VECTORS int fd, const struct iovec *vectors, int count
-
-/* clang-format off */
-WRAP_INPUT(ssize_t, read, (int fd, void *data, size_t size), (fd, data, size))
-WRAP_INPUT(ssize_t, __read_chk, (int fd, void *data, size_t size, size_t room), (fd, data, size, room))
-WRAP_INPUT(ssize_t, pread, (int fd, void *data, size_t size, off_t at), (fd, data, size, at))
-WRAP_INPUT(ssize_t, pread64, (int fd, void *data, size_t size, off_t at), (fd, data, size, at))
-WRAP_INPUT(ssize_t, __pread_chk, (int fd, void *data, size_t size, off_t at, size_t room), (fd, data, size, at, room))
-WRAP_INPUT(ssize_t, __pread64_chk, (int fd, void *data, size_t size, off_t at, size_t room), (fd, data, size, at, room))
-WRAP_INPUT(ssize_t, readv, (VECTORS), (fd, vectors, count))
-WRAP_INPUT(ssize_t, preadv, (VECTORS, off_t at), (fd, vectors, count, at))
-WRAP_INPUT(ssize_t, preadv64, (VECTORS, off_t at), (fd, vectors, count, at))
-WRAP_INPUT(ssize_t, preadv2, (VECTORS, off_t at, int flags), (fd, vectors, count, at, flags))
-WRAP_INPUT(ssize_t, preadv64v2, (VECTORS, off_t at, int flags), (fd, vectors, count, at, flags))
-WRAP_INPUT(ssize_t, recv, (int fd, void *data, size_t size, int flags), (fd, data, size, flags))
-WRAP_INPUT(ssize_t, __recv_chk, (int fd, void *data, size_t size, size_t room, int flags), (fd, data, size, room, flags))
-WRAP_INPUT(ssize_t, recvfrom, (int fd, void *data, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *length),
-           (fd, data, size, flags, from, length))
-WRAP_INPUT(ssize_t, __recvfrom_chk,
-           (int fd, void *data, size_t size, size_t room, int flags, struct sockaddr *from, socklen_t *length),
-           (fd, data, size, room, flags, from, length))
-WRAP_INPUT(ssize_t, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags))
-WRAP_INPUT(int, recvmmsg, (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *timeout),
-           (fd, messages, count, flags, timeout))
-WRAP_INPUT(int, eventfd_read, (int fd, eventfd_t *value), (fd, value))
-
-WRAP_OUTPUT(ssize_t, write, (int fd, const void *data, size_t size), (fd, data, size))
-WRAP_OUTPUT(ssize_t, pwrite, (int fd, const void *data, size_t size, off_t at), (fd, data, size, at))
-WRAP_OUTPUT(ssize_t, pwrite64, (int fd, const void *data, size_t size, off_t at), (fd, data, size, at))
-WRAP_OUTPUT(ssize_t, writev, (VECTORS), (fd, vectors, count))
-WRAP_OUTPUT(ssize_t, pwritev, (VECTORS, off_t at), (fd, vectors, count, at))
-WRAP_OUTPUT(ssize_t, pwritev64, (VECTORS, off_t at), (fd, vectors, count, at))
-WRAP_OUTPUT(ssize_t, pwritev2, (VECTORS, off_t at, int flags), (fd, vectors, count, at, flags))
-WRAP_OUTPUT(ssize_t, pwritev64v2, (VECTORS, off_t at, int flags), (fd, vectors, count, at, flags))
-WRAP_OUTPUT(ssize_t, send, (int fd, const void *data, size_t size, int flags), (fd, data, size, flags))
-WRAP_OUTPUT(ssize_t, sendto, (int fd, const void *data, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t length),
-            (fd, data, size, flags, to, length))
-WRAP_OUTPUT(ssize_t, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags))
-WRAP_OUTPUT(int, sendmmsg, (int fd, struct mmsghdr *messages, unsigned count, int flags), (fd, messages, count, flags))
-WRAP_OUTPUT(ssize_t, sendfile, (int fd, int from, off_t *at, size_t size), (fd, from, at, size))
-WRAP_OUTPUT(ssize_t, sendfile64, (int fd, int from, off_t *at, size_t size), (fd, from, at, size))
-WRAP_OUTPUT(int, eventfd_write, (int fd, eventfd_t value), (fd, value))
-WRAP_OUTPUT(int, timerfd_settime, (int fd, int flags, const struct itimerspec *timer, struct itimerspec *old),
-            (fd, flags, timer, old))
-
-WRAP_WAIT(FOR_OUTSIDE, int, fsync, (int fd), (fd))
-WRAP_WAIT(FOR_OUTSIDE, int, fdatasync, (int fd), (fd))
-WRAP_WAIT(FOR_OUTSIDE, int, syncfs, (int fd), (fd))
-WRAP_WAIT(FOR_OUTSIDE, int, msync, (void *start, size_t size, int flags), (start, size, flags))
-WRAP_WAIT(FOR_OUTSIDE, int, sync_file_range, (int fd, off_t at, off_t size, unsigned flags), (fd, at, size, flags))
-WRAP_WAIT(FOR_PEER, int, flock, (int fd, int operation), (fd, operation))
-WRAP_WAIT(FOR_PEER, ssize_t, splice, (int in, off_t *from, int out, off_t *to, size_t size, unsigned flags),
-          (in, from, out, to, size, flags))
-WRAP_WAIT(FOR_PEER, int, mq_send, (mqd_t queue, const char *data, size_t size, unsigned rank), (queue, data, size, rank))
-WRAP_WAIT(FOR_PEER, ssize_t, mq_receive, (mqd_t queue, char *data, size_t size, unsigned *rank), (queue, data, size, rank))
-WRAP_WAIT(FOR_PEER, int, msgsnd, (int queue, const void *data, size_t size, int flags), (queue, data, size, flags))
-WRAP_WAIT(FOR_PEER, ssize_t, msgrcv, (int queue, void *data, size_t size, long type, int flags),
-          (queue, data, size, type, flags))
-WRAP_WAIT(FOR_PEER, int, semop, (int set, struct sembuf *operations, size_t count), (set, operations, count))
-/* clang-format on */
-
-/* Whom such a call waited for shows only in the connection that it made. */
-#define WRAP_CONNECTING(name, connection, parameters, arguments)                                                       \
-    EXPORT int name parameters {                                                                                       \
-        struct thread *thread = begin_call(CALLER, FOR_PEER, NO_TIMEOUT);                                              \
-        int result = REAL(name) arguments;                                                                             \
-        forget_descriptor(connection);                                                                                 \
-        end_call_as(thread, descriptor_kind(connection));                                                              \
-        return result;                                                                                                 \
-    }
-
-WRAP_CONNECTING(listen, fd, (int fd, int backlog), (fd, backlog))
-WRAP_CONNECTING(connect, fd, (int fd, __CONST_SOCKADDR_ARG to, socklen_t length), (fd, to, length))
-WRAP_CONNECTING(accept, result, (int fd, __SOCKADDR_ARG from, socklen_t *length), (fd, from, length))
-WRAP_CONNECTING(accept4, result, (int fd, __SOCKADDR_ARG from, socklen_t *length, int flags), (fd, from, length, flags))
+/* Whom such a call waited for shows only in the descriptor that it made or changed. */
+static word connecting(const struct registers *caller, void *real, const word *words, bool returns_descriptor) {
+    struct thread *thread = begin_call(caller, FOR_PEER, NO_TIMEOUT);
+    word result = call_six(real, words);
+    int descriptor = (int)(returns_descriptor ? result : words[0]);
+    forget_descriptor(descriptor);
+    if (thread) end_call_as(thread, descriptor_kind(descriptor));
+    return result;
+}
 
 /* Closing may wake a reader, with the end of its input. */
-#define WRAP_CLOSING(name, closed, parameters, arguments)                                                              \
-    EXPORT int name parameters {                                                                                       \
-        if (!skips_boundary()) before_waking(CALLER);                                                                  \
-        if (this_thread) forget_descriptor(closed);                                                                    \
-        return REAL(name) arguments;                                                                                   \
-    }
-
-WRAP_CLOSING(close, fd, (int fd), (fd))
-WRAP_CLOSING(dup2, to, (int from, int to), (from, to))
-WRAP_CLOSING(dup3, to, (int from, int to, int flags), (from, to, flags))
-WRAP_CLOSING(fclose, stream->_fileno, (FILE * stream), (stream))
-
-/* stdio reaches the kernel unseen, so its calls count as input or output when the buffer shows that they will. */
-#define WRAP_STREAM(type, name, reaches_kernel, parameters, arguments)                                                 \
-    EXPORT type name parameters {                                                                                      \
-        struct thread *thread = this_thread && (reaches_kernel) ? begin_io(CALLER, stream->_fileno) : NULL;            \
-        type result = REAL(name) arguments;                                                                            \
-        end_call(thread);                                                                                              \
-        return result;                                                                                                 \
-    }
-
-static bool holds_less_than(const FILE *stream, size_t bytes) {
-    return (size_t)(stream->_IO_read_end - stream->_IO_read_ptr) < bytes;
+static word closing(const struct registers *caller, void *real, const word *words, size_t closed_at) {
+    forget_descriptor((int)words[closed_at]);
+    return waking(caller, real, words);
 }
 
-WRAP_STREAM(int, fflush, stream && stream->_IO_write_ptr > stream->_IO_write_base, (FILE * stream), (stream))
-WRAP_STREAM(size_t, fread, holds_less_than(stream, size *count), (void *data, size_t size, size_t count, FILE *stream),
-            (data, size, count, stream))
-WRAP_STREAM(char *, fgets, holds_less_than(stream, 1), (char *text, int size, FILE *stream), (text, size, stream))
-WRAP_STREAM(ssize_t, __getdelim, holds_less_than(stream, 1), (char **text, size_t *size, int end, FILE *stream),
-            (text, size, end, stream))
+static word controlling(const struct registers *caller, void *real, const word *words) {
+    int command = (int)words[1];
+    if (command == F_SETLKW || command == F_OFD_SETLKW) return waiting(caller, real, words, FOR_PEER);
+    return command == F_SETLK || command == F_OFD_SETLK ? waking(caller, real, words) : call_six(real, words);
+}
+
+/* clang-format off */
+#define INPUTS(F)                                                                                                      \
+    F(read) F(__read_chk) F(pread) F(pread64) F(__pread_chk) F(__pread64_chk) F(readv) F(preadv) F(preadv64)           \
+    F(preadv2) F(preadv64v2) F(recv) F(__recv_chk) F(recvfrom) F(__recvfrom_chk) F(recvmsg) F(recvmmsg) F(eventfd_read)
+#define OUTPUTS(F)                                                                                                     \
+    F(write) F(pwrite) F(pwrite64) F(writev) F(pwritev) F(pwritev64) F(pwritev2) F(pwritev64v2) F(send) F(sendto)      \
+    F(sendmsg) F(sendmmsg) F(sendfile) F(sendfile64) F(vmsplice) F(eventfd_write) F(timerfd_settime)
+#define OPENINGS(F)                                                                                                    \
+    F(accept) F(accept4) F(open) F(open64) F(__open_2) F(__open64_2) F(openat) F(openat64) F(__openat_2)               \
+    F(__openat64_2) F(creat) F(creat64)
+#define OUTSIDE_WAITS(F)                                                                                               \
+    F(fsync) F(fdatasync) F(sync) F(syncfs) F(msync) F(sync_file_range) F(copy_file_range) F(readahead) F(fallocate)   \
+    F(fallocate64) F(posix_fallocate) F(posix_fallocate64) F(truncate) F(truncate64) F(ftruncate) F(ftruncate64)       \
+    F(aio_suspend) F(aio_suspend64) F(lio_listio) F(lio_listio64) F(tcdrain) F(tcsendbreak) F(getaddrinfo)             \
+    F(getnameinfo) F(gai_suspend)
+#define PEER_WAITS(F) F(flock) F(lockf) F(lockf64) F(mq_send) F(mq_receive) F(msgsnd) F(msgrcv) F(semop)
+/* clang-format on */
+
+#define INPUT(name) INTERPOSE(name, input)
+#define OUTPUT(name) INTERPOSE(name, output)
+#define OPENING(name) INTERPOSE(name, connecting, true)
+#define OUTSIDE_WAIT(name) INTERPOSE(name, waiting, FOR_OUTSIDE)
+#define PEER_WAIT(name) INTERPOSE(name, waiting, FOR_PEER)
+INPUTS(INPUT)
+OUTPUTS(OUTPUT)
+OPENINGS(OPENING)
+OUTSIDE_WAITS(OUTSIDE_WAIT)
+PEER_WAITS(PEER_WAIT)
+INTERPOSE(splice, transfer, 2)
+INTERPOSE(tee, transfer, 1)
+INTERPOSE(listen, connecting, false)
+INTERPOSE(connect, connecting, false)
+INTERPOSE(close, closing, 0)
+INTERPOSE(dup2, closing, 1)
+INTERPOSE(dup3, closing, 1)
+INTERPOSE(shutdown, waking)
+INTERPOSE(fcntl, controlling)
+INTERPOSE(fcntl64, controlling)
+
+EXPORT int fclose(FILE *stream) {
+    if (this_thread) forget_descriptor(stream->_fileno);
+    return (int)waking(CALLER, REAL(fclose), (const word[6]){(word)stream});
+}
+
+/* stdio reaches the kernel unseen, so its calls count as input or output when the buffer shows that they will. */
+static word streaming(const struct registers *caller, void *real, const word *words, const FILE *stream, bool waits) {
+    return waits ? waiting(caller, real, words, descriptor_kind(stream->_fileno)) : call_six(real, words);
+}
+
+static word reading(const struct registers *caller, void *real, const word *words, size_t stream_at, word bytes) {
+    const FILE *stream = (const FILE *)words[stream_at];
+    return streaming(caller, real, words, stream, this_thread && stream->_IO_read_end - stream->_IO_read_ptr < bytes);
+}
+
+static word flushing(const struct registers *caller, void *real, const word *words) {
+    const FILE *stream = (const FILE *)words[0];
+    return streaming(caller, real, words, stream,
+                     this_thread && stream && stream->_IO_write_ptr > stream->_IO_write_base);
+}
+
+INTERPOSE(fflush, flushing)
+INTERPOSE(fflush_unlocked, flushing)
+INTERPOSE(fread, reading, 3, b *c)
+INTERPOSE(fread_unlocked, reading, 3, b *c)
+INTERPOSE(__fread_chk, reading, 4, c *d)
+INTERPOSE(__fread_unlocked_chk, reading, 4, c *d)
+INTERPOSE(fgets, reading, 2, 1)
+INTERPOSE(fgets_unlocked, reading, 2, 1)
+INTERPOSE(__fgets_chk, reading, 3, 1)
+INTERPOSE(__fgets_unlocked_chk, reading, 3, 1)
+INTERPOSE(getline, reading, 2, 1)
+INTERPOSE(getdelim, reading, 3, 1)
+INTERPOSE(__getdelim, reading, 3, 1)
+INTERPOSE(__uflow, reading, 0, 1)

@@ -1,5 +1,6 @@
 /* Writes the Java view of layout.h to the file named by its argument. */
 #include "../shim/layout.h"
+#include "../shim/platform.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -19,6 +20,7 @@ static void constant(const char *name, size_t value) {
 
 /* clang-format off */
 static void constants(void) {
+    VALUE(SAMPLE_SIGNAL) VALUE(SYSTEM_CALLS) VALUE(FORBIDDEN_CALL_ERROR)
     VALUE(LAYOUT_VERSION) VALUE(MAX_PROCESSES) VALUE(MAX_MODULES) VALUE(MAX_PATH_BYTES) VALUE(MAX_BLOCKS)
     VALUE(MAX_ROWS) VALUE(MAX_POINTS) VALUE(MAX_NAME_BYTES) VALUE(MAX_FRAMES) VALUE(RING_SAMPLES) VALUE(RATE_SLOTS)
     VALUE(VISIT_STRIPES) VALUE(LOCATION_BITS) VALUE(SPEEDUP_SHIFT) VALUE(SERIAL_SHIFT) VALUE(MODULE_SHIFT)
@@ -44,6 +46,7 @@ static void offsets(void) {
     AT(counters, selected_samples) AT(counters, selected_ns) AT(counters, paused_ns) AT(counters, overshoot_ns)
     AT(counters, outside_wait_ns) AT(counters, lost_samples) AT(counters, unsampled_threads)
     AT(counters, untracked_processes) AT(counters, dropped_modules) AT(counters, dropped_points)
+    AT(counters, sandboxed_processes) AT(region, ticks_interrupt_calls)
     SIZE(region) AT(region, token) AT(region, version) AT(region, pid_namespace) AT(region, automatic)
     AT(region, plan) AT(region, plan_start_ns) AT(region, deadline_ns) AT(region, perf_period_ns)
     AT(region, report_every) AT(region, table_serial) AT(region, block_count) AT(region, samples_read)
@@ -62,6 +65,7 @@ int main(int argc, char **argv) {
     fputs("package causal.shim;\n\n/** Generated from layout.h, which explains each name. */\n", out);
     fputs("public final class Layout {\n    private Layout() {}\n\n", out);
     fputs("    public static final String REGION_VARIABLE = \"" REGION_VARIABLE "\";\n", out);
+    fputs("    public static final String FORBIDDEN_CALLS_VARIABLE = \"" FORBIDDEN_CALLS_VARIABLE "\";\n", out);
     constants();
     offsets();
     fputs("}\n", out);

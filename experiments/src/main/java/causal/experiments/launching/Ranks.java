@@ -32,7 +32,7 @@ public final class Ranks {
     /** The environment without the variables that only the starter and the shim read. */
     public static Map<String, String> settingsIn(Map<String, String> environment) {
         var settings = new HashMap<>(environment);
-        settings.keySet().removeAll(Set.of(EVERY_RANK, HOST, Layout.REGION_VARIABLE));
+        settings.keySet().removeAll(Set.of(EVERY_RANK, HOST, Layout.REGION_VARIABLE, Layout.FORBIDDEN_CALLS_VARIABLE));
         return settings;
     }
 

@@ -3,6 +3,7 @@ package causal.experiments.region;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import causal.core.UserError;
+import causal.experiments.system.Kernel;
 import causal.experiments.system.Libc;
 import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
@@ -30,6 +31,7 @@ public final class Region implements AutoCloseable {
         bytes = memory.getByteBuffer(0, Layout.REGION_BYTES).order(ByteOrder.nativeOrder());
         putLong(Layout.REGION_TOKEN_AT, token);
         putLong(Layout.REGION_VERSION_AT, Layout.LAYOUT_VERSION);
+        putLong(Layout.REGION_TICKS_INTERRUPT_CALLS_AT, Kernel.raisesTimersInsideCalls() ? 1 : 0);
         putLong(Layout.REGION_PID_NAMESPACE_AT, ProcFiles.inode(Path.of("/proc/self/ns/pid")));
     }
 

@@ -125,6 +125,10 @@ final class Diagnosis {
                 Layout.COUNTERS_DROPPED_POINTS_AT,
                 "the program made over " + Layout.MAX_POINTS + " progress points, and the later ones were ignored.",
                 "Use fixed names, not one for each request.");
+        limit(
+                Layout.COUNTERS_SANDBOXED_PROCESSES_AT,
+                "a process installed a seccomp filter that forbids calls of the profiler's, and ran on unprofiled.",
+                "Turn its sandbox off while you profile, or allow the calls that docs/model.md lists.");
         if (observer.code.isFull()) {
             recorder.note(
                     "the table of sampled code is full, and code that ran later is out of scope.\n  Narrow the scope with -B or -S.");

@@ -54,7 +54,7 @@ public final class PerfSamplers implements AutoCloseable {
     /** Why this user cannot have perf events here, if so. */
     public static Optional<String> obstacle() {
         try {
-            PerfEvent.sampler((int) ProcessHandle.current().pid(), Long.MAX_VALUE)
+            PerfEvent.sampler((int) ProcessHandle.current().pid(), Long.MAX_VALUE, Layout.SAMPLE_SIGNAL)
                     .close();
             return Optional.empty();
         } catch (IOException e) {
@@ -109,7 +109,7 @@ public final class PerfSamplers implements AutoCloseable {
                 || !processes.contains(sample.pid())
                 || !ProcFiles.hasThread(sample.pid(), tid)) return;
         try {
-            threads.put(tid, new Sampled(PerfEvent.sampler(tid, periodNanos)));
+            threads.put(tid, new Sampled(PerfEvent.sampler(tid, periodNanos, Layout.SAMPLE_SIGNAL)));
         } catch (IOException e) {
             // It has ended, or has become another user's. Its timer goes on sampling it.
             ticks.put(tid, TICKS_TO_BE_BUSY);

@@ -23,7 +23,6 @@ public final class PerfEvent implements AutoCloseable {
     private static final int F_SETSIG = 10;
     private static final int F_SETOWN_EX = 15;
     private static final int O_ASYNC = 0x2000;
-    private static final int SIGURG = 23;
 
     private final int descriptor;
 
@@ -35,13 +34,15 @@ public final class PerfEvent implements AutoCloseable {
      * Signals the thread after each period of its time in user mode. Samples in the kernel would interrupt its calls,
      * and an ordinary user may not have them.
      */
-    public static PerfEvent sampler(int tid, long periodNanos) throws IOException {
+    public static PerfEvent sampler(int tid, long periodNanos, int signal) throws IOException {
         try (Memory attributes = attributes(TYPE_SOFTWARE, TASK_CLOCK, periodNanos);
                 Memory owner = new Memory(8)) {
             PerfEvent event = open(attributes, tid);
+            // After any later exec the event is gone. After an earlier one, the signal could kill.
+            if (!SignalStatus.canTake(tid, signal)) return event;
             owner.write(0, new int[] {0, tid}, 0, 2);
             if (Libc.fcntl(event.descriptor, F_SETOWN_EX, Pointer.nativeValue(owner)) == 0
-                    && Libc.fcntl(event.descriptor, F_SETSIG, SIGURG) == 0
+                    && Libc.fcntl(event.descriptor, F_SETSIG, signal) == 0
                     && Libc.fcntl(event.descriptor, F_SETFL, O_ASYNC) == 0) {
                 return event;
             }
@@ -83,11 +84,8 @@ public final class PerfEvent implements AutoCloseable {
 
     private static PerfEvent open(Memory attributes, int tid) throws IOException {
         int descriptor = Libc.perfEventOpen(attributes, tid);
-        if (descriptor < 0 && Libc.errno() == EINVAL) {
-            // Before Linux 5.13.
-            attributes.setLong(40, attributes.getLong(40) & ~REMOVE_ON_EXEC);
-            descriptor = Libc.perfEventOpen(attributes, tid);
-        }
+        if (descriptor < 0 && Libc.errno() == EINVAL && !Kernel.isAtLeast(5, 13))
+            throw new IOException("before Linux 5.13 an event outlives an exec, and could kill the next program");
         if (descriptor < 0) throw new IOException(Libc.lastError());
         return new PerfEvent(descriptor);
     }

@@ -170,6 +170,9 @@ public final class Places {
         if (error == ENOSPC) {
             notes.accept("some visits were not counted: the processor has no hardware breakpoint free."
                     + "\n  Name fewer places, and run without a debugger.");
+        } else if (error == Layout.FORBIDDEN_CALL_ERROR) {
+            notes.accept("visits to native code go uncounted: the program's seccomp filter forbids perf_event_open."
+                    + "\n  Allow that call, mark progress in the source, or pass --end-to-end.");
         } else if (error != 0) {
             notes.accept("visits to native code go uncounted: hardware breakpoints are not available ("
                     + Libc.describe(error) + "), and there is no other safe way."

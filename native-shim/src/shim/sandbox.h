@@ -1,0 +1,12 @@
+/* Seccomp filters. A filter may kill the program for a system call that only the shim makes. So the shim reads each
+ * filter as the program installs it, and from then on leaves out the calls that it would punish. If it cannot do
+ * without them, it stops profiling that process. A filter outlives an exec, so the list goes on in the environment. */
+#pragma once
+#include <stdbool.h>
+
+/* With the first three arguments of either call. */
+void before_seccomp(long operation, long flags, long filter);
+void before_prctl(long option, long mode, long filter);
+
+/* Takes up the list of the program that this process ran before. Returns whether profiling is possible. */
+bool inherit_forbidden_calls(void);
