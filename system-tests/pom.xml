@@ -11,6 +11,20 @@
   <artifactId>system-tests</artifactId>
   <description>Tests that run real programs under the built commands.</description>
 
+  <properties>
+    <excludedGroups>slow</excludedGroups>
+  </properties>
+
+  <profiles>
+    <!-- Adds the tests that run real servers under load. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
+
   <dependencies>
     <dependency>
       <groupId>causal</groupId>

@@ -4,7 +4,7 @@ char **arguments;
 static struct {
     const char *name;
     void (*body)(void);
-} cases[64];
+} cases[128];
 static int case_count;
 static _Atomic size_t *visits;
 

@@ -19,7 +19,7 @@ CASE(forks_beside_a_thread) {
     pthread_join(other, NULL);
 }
 
-CASE(execs_with_the_sampling_signal_blocked_and_ignored) {
+CASE(execs_with_sigurg_blocked_and_ignored) {
     sigset_t set;
     sigemptyset(&set);
     if (!arguments[2]) {

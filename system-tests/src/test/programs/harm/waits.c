@@ -3,12 +3,19 @@
 
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/sem.h>
+#include <sys/syscall.h>
 #include <sys/timerfd.h>
 
 static void *answer(void *ends) {
     for (char byte; read(((int *)ends)[0], &byte, 1) == 1;)
         compute(1000), EXPECT(write(((int *)ends)[3], &byte, 1) == 1);
     return NULL;
+}
+
+static struct timespec in_2_ms(clockid_t clock) {
+    int64_t due = nanos_on(clock) + 2000000;
+    return (struct timespec){due / 1000000000, due % 1000000000};
 }
 
 CASE(waits_in_every_way) {
@@ -27,12 +34,29 @@ CASE(waits_in_every_way) {
         timerfd_settime(timer, 0, &soon, NULL);
         EXPECT(epoll_wait(epoll, &event, 1, -1) == 1);                              // selects a device
         EXPECT(poll(&(struct pollfd){.fd = ends[2], .events = POLLIN}, 1, 2) == 0); // times out
-        int64_t due = nanos_on(CLOCK_REALTIME) + 2000000;
-        struct timespec deadline = {due / 1000000000, due % 1000000000};
+        struct timespec deadline = in_2_ms(CLOCK_REALTIME);
         pthread_cond_timedwait(&never, &lock, &deadline); // misses a deadline
         EXPECT(write(ends[1], &word, 1) == 1);
         EXPECT(read(ends[2], &word, 1) == 1); // waits for a peer
     }
+}
+
+static void *rest(void *result) { return pause(), result; }
+
+CASE(times_out_in_rarer_ways) {
+    int epoll = epoll_create1(0), set = semget(IPC_PRIVATE, 1, 0600);
+    struct timespec span = {.tv_nsec = 2000000}, due;
+    struct epoll_event event;
+    static fd_mask many[64];
+    for (pthread_t other = spawn(rest, NULL); step(100);) {
+        epoll_pwait2(epoll, &event, 1, &span, NULL);                          // in epoll_pwait2
+        semtimedop(set, &(struct sembuf){.sem_op = -1}, 1, &span);            // in semtimedop
+        syscall(SYS_nanosleep, &span, NULL);                                  // in a raw sleep
+        select(2048, (fd_set *)many, NULL, NULL, &(struct timeval){0, 2000}); // in a wide select
+        due = in_2_ms(CLOCK_MONOTONIC);
+        pthread_clockjoin_np(other, NULL, CLOCK_MONOTONIC, &due); // in a join
+    }
+    semctl(set, 0, IPC_RMID);
 }
 
 CASE(works_in_the_kernel_and_in_libc) {

@@ -36,6 +36,14 @@ final class Cases {
         }
     }
 
+    /** Builds a C program that stands alone in {@code programs}, with the product's headers. */
+    static Path compile(Path folder, String source, Object... flags) {
+        Path program = folder.resolve(Path.of(source.replace(".c", "")).getFileName());
+        List<Object> common = List.of("-O1", "-g", "-pthread", "-I" + Product.STAGE.resolve("include"));
+        new Command(folder, "gcc", common, Product.PROGRAMS.resolve(source), List.of(flags), "-o", program).succeed();
+        return program;
+    }
+
     /** The {@code file:line} of the line that ends with this comment. */
     static String line(String file, String comment) {
         try {

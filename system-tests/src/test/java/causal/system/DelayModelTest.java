@@ -10,6 +10,7 @@ import causal.core.Throughput;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -44,6 +45,17 @@ class DelayModelTest {
                                 .map(comment -> Cases.line("waits.c", comment))
                                 .toList())
                 .doesNotContain(Cases.line("waits.c", "waits for a peer"));
+    }
+
+    @Test
+    void theRarerFormsOfATimeoutAreSampledToo() {
+        List<String> lines = Stream.of("epoll_pwait2", "semtimedop", "a raw sleep", "a wide select", "a join")
+                .map(form -> Cases.line("waits.c", "in " + form))
+                .toList();
+        try (var run = new Profiled(folder, "-s", "0", "--", Cases.PROGRAM, "times_out_in_rarer_ways")) {
+            run.await(5, any -> true).succeed();
+        }
+        assertThat(sampledAs(Stack.Activity.WAITING)).containsAll(lines);
     }
 
     @Test

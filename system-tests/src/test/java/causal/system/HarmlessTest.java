@@ -1,6 +1,7 @@
 package causal.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,19 +19,27 @@ class HarmlessTest {
 
     @ParameterizedTest
     @CsvSource({
-        "handles_the_sampling_signal, perf",
-        "blocks_the_sampling_signal, timer",
+        "handles_sigurg, perf",
+        "blocks_sigurg, timer",
         "reads_all_signals_from_a_descriptor, perf",
         "waits_are_not_interrupted, perf",
         "jumps_out_of_a_blocked_call, perf",
         "has_a_signal_stack_with_room_for_one_signal, perf",
+        "asks_for_a_signal_stack_that_it_lacks, perf",
+        "jumps_off_its_signal_stack, timer",
+        "changes_its_mask_behind_libc, perf",
+        "resets_every_handler_behind_libc, timer",
+        "sets_its_user_in_every_thread, perf",
+        "locks_its_memory_within_a_limit, timer",
+        "forbids_calls_that_it_never_makes, perf",
+        "starts_a_program_under_a_filter, perf",
         "runs_a_coroutine_on_a_tiny_stack, perf",
         "cancels_blocked_threads, timer",
         "churns_c11_threads, perf",
         "runs_5000_threads_with_no_descriptors_or_lockable_memory, perf",
         "keeps_errno, perf",
         "forks_beside_a_thread, perf",
-        "execs_with_the_sampling_signal_blocked_and_ignored, timer",
+        "execs_with_sigurg_blocked_and_ignored, timer",
         "closes_every_descriptor, perf",
         "serves_from_forked_workers, perf"
     })
@@ -45,12 +54,45 @@ class HarmlessTest {
     @ParameterizedTest
     @CsvSource({
         "has_no_room_for_timers, some threads were not sampled",
+        "allows_only_its_own_calls, seccomp filter",
+        "enters_strict_mode, seccomp filter",
         "makes_too_many_points, over 1024 progress points",
         "has_more_processes_than_the_table_holds, some processes could not be followed"
     })
     void aLimitIsReportedAndNotFatal(String name, String note) {
         assertThat(Profiled.briefly(folder, "--", Cases.PROGRAM, name).err()).contains(note);
         assertThat(Profiled.profile(folder).runs().get(0).notes()).anyMatch(text -> text.contains(note));
+    }
+
+    /** These meet a sample in a narrow moment, so they need many. */
+    @ParameterizedTest
+    @ValueSource(strings = {"stops_its_threads_with_signals", "fills_the_queue_of_signals"})
+    void overManySamplesAProgramThat(String name) {
+        try (var run = new Profiled(folder, "--", Cases.PROGRAM, name)) {
+            assertThat(run.await(() -> Profiled.samples(folder) > 1000)
+                            .succeed()
+                            .out())
+                    .isEqualTo("finished\n");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"waits_on_a_ring_through_libc", "waits_on_a_ring_by_its_own_instructions"})
+    void noWaitEndsEarlyInAProgramThat(String name) {
+        awaitRingSamples(Cases.PROGRAM, name);
+    }
+
+    @Test
+    void noWaitEndsEarlyInLiburing() {
+        Peers.file("/usr/include/liburing.h", "liburing-dev");
+        awaitRingSamples(Cases.compile(folder, "liburing_waits.c", "-luring"));
+    }
+
+    private void awaitRingSamples(Object... command) {
+        assumeTrue(new Command(folder, Cases.PROGRAM, "can_make_a_ring").run().status() == 0, "io_uring is turned off");
+        try (var run = new Profiled(folder, "--", List.of(command))) {
+            run.await(() -> Profiled.samples(folder) > 50).succeed();
+        }
     }
 
     @Test

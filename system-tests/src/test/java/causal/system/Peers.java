@@ -2,6 +2,9 @@ package causal.system;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -23,6 +26,19 @@ final class Peers {
     /** Only root can become another user. */
     static void root() {
         assumeTrue(System.getProperty("user.name").equals("root"), "this test needs root");
+    }
+
+    /** The folder into which {@code .ci/run} installs this line of {@code .ci/conda-packages}. */
+    static Path conda(String specification) {
+        Path folder = Path.of(System.getProperty("user.home"), ".cache/rocprof-sys-causal/conda", specification);
+        assumeTrue(Files.exists(folder), specification + " is missing: install micromamba, and run .ci/run conda");
+        return folder;
+    }
+
+    static int freePort() throws IOException {
+        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
     }
 
     static Path file(String path, String debianPackage) {

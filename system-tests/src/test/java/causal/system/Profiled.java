@@ -68,6 +68,15 @@ final class Profiled implements AutoCloseable {
                 .filter(stack -> stack.location() != null);
     }
 
+    /** How many the journal holds, in scope or not. */
+    static long samples(Path folder) {
+        return profile(folder).runs().stream()
+                .flatMap(run -> run.tallies().stream())
+                .flatMap(tally -> tally.samples().stream())
+                .mapToLong(Tally.Samples::count)
+                .sum();
+    }
+
     static Stream<String> sampledNames(Path folder) {
         return stacks(folder).map(Stack::location).map(Location::name).distinct();
     }

@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import causal.core.Location;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -90,7 +88,7 @@ class RealSoftwareTest {
                 redis-cli -p $1 shutdown
                 wait
                 """;
-        assertThat(endToEnd("sh", "-c", script, Peers.command("redis-server", "redis-server"), freePort()))
+        assertThat(endToEnd("sh", "-c", script, Peers.command("redis-server", "redis-server"), Peers.freePort()))
                 .isEqualTo("20000\n");
     }
 
@@ -112,11 +110,5 @@ class RealSoftwareTest {
                 .succeed();
         assertThat(Profiled.experiments(folder)).as(result.err()).hasSize(1);
         return result.out();
-    }
-
-    private static int freePort() throws IOException {
-        try (var socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        }
     }
 }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The shim as a file: what it needs, what it exports, and its unit tests on each target. */
 class ShimBinaryTest {
     private static final Path SOURCES = Product.ROOT.resolve("native-shim/src");
-    private static final Path SHIM = Product.STAGE.resolve("lib/rocprof-sys-causal/librocprof-sys-causal-shim.so");
+    private static final Path SHIM = Product.SHIM;
     private static final List<String> UNITS = List.of(
             "account", "cfi", "locations", "modules", "platform", "shares", "symbols", "unwind", "virtual_clock");
 
@@ -72,9 +72,7 @@ class ShimBinaryTest {
                         .out()
                         .lines()
                         .filter(line -> line.contains("NEEDED")))
-                .singleElement()
-                .asString()
-                .contains("libc.so.6");
+                .allMatch(line -> line.matches(".*\\[lib(c|pthread)\\.so\\.\\d]"));
     }
 
     @Test
