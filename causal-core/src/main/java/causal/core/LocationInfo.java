@@ -7,10 +7,21 @@ package causal.core;
  * @param function for a line, the demangled name of the function around it
  * @param module the path of the executable or library
  * @param sourceText the line as it read when the program was profiled
+ * @param sourceChecksum of the whole {@link SourceFile} then
  */
 public record LocationInfo(
-        Location location, String file, int line, String function, String module, String sourceText) {
-    public LocationInfo withSourceText(String text) {
-        return new LocationInfo(location, file, line, function, module, text);
+        Location location,
+        String file,
+        int line,
+        String function,
+        String module,
+        String sourceText,
+        String sourceChecksum) {
+    public LocationInfo(Location location, String file, int line, String function, String module, String sourceText) {
+        this(location, file, line, function, module, sourceText, "");
+    }
+
+    public LocationInfo withSource(String text, String checksum) {
+        return new LocationInfo(location, file, line, function, module, text, checksum);
     }
 }

@@ -3,6 +3,7 @@ package causal.core;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The runs read from one or more files, oldest first.
@@ -30,5 +31,14 @@ public record Profile(
 
     public Profile(List<Run> runs, Map<Location, LocationInfo> locations, List<String> notes) {
         this(runs, locations, notes, Set.of(), Map.of());
+    }
+
+    public Profile withRuns(List<Run> kept) {
+        return new Profile(kept, locations, notes, automaticPoints, ranks);
+    }
+
+    public Profile withNote(String note) {
+        List<String> all = Stream.concat(notes.stream(), Stream.of(note)).toList();
+        return new Profile(runs, locations, all, automaticPoints, ranks);
     }
 }

@@ -1,6 +1,5 @@
 package causal.analysis.report;
 
-import causal.core.format.Profiles;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -72,7 +71,7 @@ public final class CozPlotCommand implements Callable<Integer> {
                         .filter(Files::exists)
                         .limit(1)
                         .toList();
-        Report report = new Report(Profiles.newestBuild(Inputs.read(paths)));
+        Report report = new Report(Inputs.latest(paths));
         if (json != null) Output.write(line, json, out -> JsonReport.write(report, 1, out));
         if (text) {
             boolean colour = Output.inColour();

@@ -1,5 +1,6 @@
 package causal.analysis.report;
 
+import causal.core.Builds;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
@@ -12,7 +13,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Turns what the user named into profiles to read. */
@@ -24,18 +27,22 @@ final class Inputs {
         return Profiles.read(paths.isEmpty() ? List.of(Profiles.newestUnder(Path.of("."))) : paths);
     }
 
+    /** The runs of the newest build. Of one path only the last command's count; naming several asks for them all. */
+    static Profile latest(List<Path> paths) {
+        Profile newest = Profiles.newestBuild(read(paths));
+        return paths.size() > 1 ? newest : Profiles.lastCommand(newest);
+    }
+
     /**
      * The build before the newest in the profile at the path, or the whole profile if it has only one. It is read again,
      * because the merged profile knows each line only as the newest build has it.
      */
     static Profile previousBuild(Path path, Profile whole) {
         List<RunInfo> runs = whole.runs().stream().map(Run::info).toList();
-        return runs.stream()
-                .filter(run -> !run.build().equals(runs.get(runs.size() - 1).build()))
-                .reduce((earlier, later) -> later)
-                .map(run -> Profiles.history(
-                        Files.isDirectory(path) ? Profiles.newestUnder(path) : path, run.build(), run.scope()))
-                .orElse(whole);
+        List<RunInfo> older = new ArrayList<>(runs);
+        older.removeAll(Set.copyOf(Builds.newest(runs)));
+        Set<String> previous = Builds.newest(older).stream().map(RunInfo::id).collect(Collectors.toSet());
+        return previous.isEmpty() ? whole : Profiles.read(List.of(path), run -> previous.contains(run.id()));
     }
 
     /** Expands a glob as a shell would: one that matches nothing stands for itself. */

@@ -3,7 +3,8 @@ package causal.analysis.report;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import causal.core.UserError;
-import causal.core.format.Profiles;
+import causal.core.format.FileErrors;
+import causal.core.format.Overwriting;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -11,9 +12,7 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
@@ -53,10 +52,11 @@ final class Output {
     /** A slip such as "-o profile.coz" must not cost the user hours of measurement. */
     private static boolean holdsProfile(Path file) {
         try {
-            return Files.isRegularFile(file)
-                    && !Profiles.read(List.of(file)).runs().isEmpty();
-        } catch (UserError notAProfile) {
-            return false;
+            return Overwriting.mayHoldProfile(file);
+        } catch (IOException e) {
+            throw new UserError(
+                    "will not overwrite " + file + ", which cannot be read: " + FileErrors.reason(e) + ".",
+                    "Choose another file with -o.");
         }
     }
 

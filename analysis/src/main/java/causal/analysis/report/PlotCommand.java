@@ -1,6 +1,5 @@
 package causal.analysis.report;
 
-import causal.core.format.Profiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -109,8 +108,7 @@ public final class PlotCommand implements Callable<Integer> {
                 .toList();
         if (verbosity > 0) inputs.forEach(path -> Commands.say(line, "reading " + path));
         Report report = filters.apply(
-                Profiles.newestBuild(Inputs.read(inputs)),
-                finding -> finding.curve().points().size() >= fewestPoints);
+                Inputs.latest(inputs), finding -> finding.curve().points().size() >= fewestPoints);
         if (print) {
             boolean colour = Output.inColour();
             String text = TerminalReport.render(report, report.onePerPoint(), ReportCommand.DEFAULT_TOP, colour)

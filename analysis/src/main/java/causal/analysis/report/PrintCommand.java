@@ -1,7 +1,6 @@
 package causal.analysis.report;
 
 import causal.core.UserError;
-import causal.core.format.Profiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,7 +65,7 @@ public final class PrintCommand implements Callable<Integer> {
         if (!(withinPercent > 0 && withinPercent <= 100)) {
             throw new UserError("--samples cannot be " + withinPercent + ".", "Give a percentage above 0, up to 100.");
         }
-        Report report = filters.apply(Profiles.newestBuild(Inputs.read(paths)), finding -> true);
+        Report report = filters.apply(Inputs.latest(paths), finding -> true);
         boolean colour = Output.inColour();
         String text = TerminalReport.render(report, report.onePerPoint(), ReportCommand.DEFAULT_TOP, colour)
                 + hottest(report, colour)

@@ -8,6 +8,7 @@ import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
+import causal.core.RunInfo;
 import causal.core.Throughput;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What every format draws on. A metric is analysed only when a format asks for it. */
@@ -151,17 +153,33 @@ final class Report {
 
     /** What reading and running found, each said once. */
     List<String> notes() {
-        return Stream.concat(profile.notes().stream(), profile.runs().stream().flatMap(run -> run.notes().stream()))
+        Stream<String> pooling = poolsCommands() ? Stream.of(Wording.POOLED_COMMANDS) : Stream.empty();
+        return Stream.of(
+                        profile.notes().stream(),
+                        pooling,
+                        profile.runs().stream().flatMap(run -> run.notes().stream()))
+                .flatMap(notes -> notes)
                 .distinct()
                 .toList();
     }
 
-    /** The newest run's command line, or empty. */
+    /** The runs' command line, or empty. Where they have several, it names only the programs. */
     String command() {
-        List<Run> runs = profile.runs();
-        return runs.isEmpty()
-                ? ""
-                : String.join(" ", runs.get(runs.size() - 1).info().command());
+        if (!poolsCommands())
+            return commands().map(run -> String.join(" ", run.command())).reduce("", (older, newer) -> newer);
+        return commands().map(run -> run.command().get(0)).distinct().collect(Collectors.joining(", "))
+                + " [pooled commands]";
+    }
+
+    private boolean poolsCommands() {
+        return commands().map(RunInfo::arguments).distinct().count() > 1;
+    }
+
+    /** Other tools' runs name no command. */
+    private Stream<RunInfo> commands() {
+        return profile.runs().stream()
+                .map(Run::info)
+                .filter(run -> !run.command().isEmpty());
     }
 
     /** How much was measured, as in "2 runs, 310 experiments, 20.4 s". */

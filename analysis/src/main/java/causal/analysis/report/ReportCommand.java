@@ -86,6 +86,9 @@ public final class ReportCommand implements Callable<Integer> {
     @Option(names = "--all-builds", description = "Pool the runs of all builds, not only those of the newest.")
     private boolean allBuilds;
 
+    @Option(names = "--all-commands", description = "Pool runs with any arguments, not only those with the last run's.")
+    private boolean allCommands;
+
     @Mixin
     private Filters filters = new Filters();
 
@@ -169,6 +172,8 @@ public final class ReportCommand implements Callable<Integer> {
     }
 
     private Report narrowed(Profile profile) {
-        return filters.apply(allBuilds ? profile : Profiles.newestBuild(profile), finding -> true);
+        Profile builds = allBuilds ? profile : Profiles.newestBuild(profile);
+        boolean poolsCommands = allCommands || allBuilds || paths.size() > 1;
+        return filters.apply(poolsCommands ? builds : Profiles.lastCommand(builds), finding -> true);
     }
 }

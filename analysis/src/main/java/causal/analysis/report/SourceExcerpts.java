@@ -1,11 +1,8 @@
 package causal.analysis.report;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import causal.core.LocationInfo;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.file.Files;
+import causal.core.SourceFile;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -16,7 +13,6 @@ import java.util.TreeMap;
 /** The source around locations. A file is read only if it still says what the profile recorded of it. */
 final class SourceExcerpts {
     private static final int LINES_AROUND = 5;
-    private static final int LARGEST_FILE_BYTES = 16 << 20;
     private static final int LONGEST_LINE = 200;
 
     /**
@@ -30,8 +26,9 @@ final class SourceExcerpts {
 
     /** The locations lie in the file, and each has recorded text. */
     static Excerpt of(String file, Collection<LocationInfo> locations) {
-        List<String> lines = read(file);
-        boolean current = locations.stream().allMatch(location -> matches(lines, location));
+        SourceFile source = read(file);
+        List<String> lines = source.lines();
+        boolean current = locations.stream().allMatch(location -> matches(source, location));
         SortedMap<Integer, String> excerpt = new TreeMap<>();
         for (LocationInfo location : locations) {
             if (!current) {
@@ -46,29 +43,21 @@ final class SourceExcerpts {
         return new Excerpt(current, excerpt);
     }
 
-    /** The text of a very long line is recorded only in part. */
-    private static boolean matches(List<String> lines, LocationInfo location) {
-        if (location.line() > lines.size()) return false;
-        String now = lines.get(location.line() - 1).strip();
+    /** A journal without checksums has only each line to go by, and the text of a very long one only in part. */
+    private static boolean matches(SourceFile source, LocationInfo location) {
+        if (!location.sourceChecksum().isEmpty())
+            return location.sourceChecksum().equals(source.checksum());
+        String now = source.line(location.line()).strip();
         String then = location.sourceText().strip();
         int compared = LONGEST_LINE / 2;
         return now.equals(then) || (now.length() > LONGEST_LINE && now.regionMatches(0, then, 0, compared));
     }
 
-    private static List<String> read(String file) {
+    private static SourceFile read(String file) {
         try {
-            Path path = Path.of(file);
-            long size = Files.isRegularFile(path) ? Files.size(path) : 0;
-            // The files of /proc have no size, and reading some of them blocks.
-            if (size == 0 || size > LARGEST_FILE_BYTES) return List.of();
-            try (InputStream in = Files.newInputStream(path)) {
-                return new String(in.readNBytes((int) size), UTF_8)
-                        .replace("\uFEFF", "")
-                        .lines()
-                        .toList();
-            }
-        } catch (IOException | InvalidPathException e) {
-            return List.of();
+            return SourceFile.read(Path.of(file));
+        } catch (CharacterCodingException | InvalidPathException e) {
+            return SourceFile.NONE;
         }
     }
 }

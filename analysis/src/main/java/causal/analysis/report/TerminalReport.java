@@ -7,6 +7,7 @@ import causal.analysis.report.Screen.Style;
 import causal.analysis.statistics.Finding;
 import causal.analysis.statistics.Metric;
 import causal.analysis.statistics.Ranking;
+import causal.core.Arguments;
 import causal.core.Location;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -43,6 +44,7 @@ final class TerminalReport {
         }
         screen.paragraph(Wording.legend(metrics.get(0)), Style.DIM);
         screen.paragraph("Curve: that gain as the location gets 10 % to 100 % faster.", Style.DIM);
+        if (report.command().endsWith(Arguments.HIDDEN)) screen.paragraph(Wording.HIDDEN_ARGUMENTS, Style.DIM);
         printOtherPoints(screen, report, metrics);
         warnings.addAll(report.notes());
         printWarnings(screen, List.copyOf(warnings));

@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.Builds;
 import causal.core.RunInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -8,8 +9,10 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 
 /**
@@ -21,22 +24,40 @@ final class Exporter {
     private final FileChannel journal;
     private final Pool pool = new Pool();
     private final List<RunSummary> runs = new ArrayList<>();
+    private final Set<String> earlierExports = new HashSet<>();
 
     Exporter(Path path, FileChannel journal) throws IOException {
         this.path = path;
         this.journal = journal;
         read(0, Long.MAX_VALUE, info -> {
-            var run = new RunSummary(info);
+            var run = new RunSummary(info, earlierExports);
             runs.add(run);
             return Optional.of(run);
         });
         runs.sort(Comparator.comparingLong(run -> run.info().startEpochNanos()));
     }
 
+    boolean hasRuns() {
+        return !runs.isEmpty();
+    }
+
+    /** Whether the file is, to the byte, an export that was made from this journal. */
+    boolean made(Path export) {
+        return earlierExports.contains(Overwriting.checksum(export));
+    }
+
+    /** The record that lets a later exporter know the file. */
+    byte[] claim(Path export) throws IOException {
+        var lines = new JournalEncoder(runs.get(runs.size() - 1).info());
+        lines.text("export", Overwriting.checksum(export));
+        return lines.take();
+    }
+
     void exportNewestBuild(List<Export> exports) throws IOException {
-        String build = Profiles.newestBuild(runs.stream().map(RunSummary::info).toList());
+        Set<RunInfo> newest =
+                Set.copyOf(Builds.newest(runs.stream().map(RunSummary::info).toList()));
         for (RunSummary run : runs) {
-            if (Profiles.belongsTo(build, run.info())) export(run, exports);
+            if (newest.contains(run.info())) export(run, exports);
         }
         for (Export export : exports) export.finish();
     }

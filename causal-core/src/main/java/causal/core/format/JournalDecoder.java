@@ -3,6 +3,8 @@ package causal.core.format;
 import static causal.core.format.Fields.asCount;
 import static causal.core.format.Fields.asWhole;
 
+import causal.core.Arguments;
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Understands the records of one run, and remembers what they define. */
 final class JournalDecoder {
@@ -34,10 +37,14 @@ final class JournalDecoder {
     }
 
     static RunInfo header(Fields record) {
+        List<String> command =
+                record.list("command").stream().map(Fields::asText).toList();
+        // A release that wrote no fingerprint wrote the whole command, and without being asked to.
+        boolean mayBeShown = record.has("arguments");
         return new RunInfo(
                 record.text("id"),
                 record.whole("epoch"),
-                record.list("command").stream().map(Fields::asText).toList(),
+                mayBeShown ? command : Arguments.hiddenIn(command),
                 record.text("build"),
                 record.text("scope"),
                 record.choice("mode", Location.Kind.class),
@@ -45,7 +52,9 @@ final class JournalDecoder {
                 record.whole("period"),
                 record.small("processors"),
                 record.flag("end-to-end"),
-                record.has("hosts") ? record.small("hosts") : 1);
+                record.has("hosts") ? record.small("hosts") : 1,
+                mayBeShown ? record.text("arguments") : Arguments.unkeyedFingerprint(command),
+                Set.of());
     }
 
     void accept(String type, Fields record, long offset) {
@@ -60,6 +69,9 @@ final class JournalDecoder {
             case "reading" -> sink.reading(reading(record));
             case "note" -> sink.note(record.text("text"));
             case "automatic-point" -> sink.automaticPoint(record.text("text"));
+            case "binary" -> sink.binary(new Binary(record.text("name"), record.text("build")));
+            case "lost" -> sink.lost(new Loss(record.whole("experiments"), record.whole("others")));
+            case "export" -> sink.exported(record.text("text"));
             case "ranks" ->
                 sink.ranks(
                         location(record),
@@ -93,7 +105,8 @@ final class JournalDecoder {
                 record.small("line"),
                 record.text("function"),
                 record.text("module"),
-                record.text("text")));
+                record.text("text"),
+                record.textOrEmpty("checksum")));
     }
 
     private Experiment experiment(Fields record) {

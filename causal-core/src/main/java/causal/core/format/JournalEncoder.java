@@ -2,6 +2,7 @@ package causal.core.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
@@ -40,7 +41,6 @@ final class JournalEncoder {
         var checksum = new CRC32();
         checksum.update(run.id().getBytes(UTF_8));
         shortId = Long.toString(checksum.getValue(), Character.MAX_RADIX);
-        header(run);
     }
 
     /** The lines made since the last call. */
@@ -58,6 +58,7 @@ final class JournalEncoder {
         field("function", info.function());
         field("module", info.module());
         field("text", info.sourceText());
+        if (!info.sourceChecksum().isEmpty()) field("checksum", info.sourceChecksum());
         end();
     }
 
@@ -130,7 +131,21 @@ final class JournalEncoder {
         end();
     }
 
-    private void header(RunInfo run) throws IOException {
+    void binary(Binary binary) throws IOException {
+        begin("binary");
+        field("name", binary.name());
+        field("build", binary.build());
+        end();
+    }
+
+    void lost(Loss loss) throws IOException {
+        begin("lost");
+        field("experiments", loss.experiments());
+        field("others", loss.otherRecords());
+        end();
+    }
+
+    void header(RunInfo run) throws IOException {
         begin("run");
         field("journal", PRODUCT);
         field("version", VERSION);
@@ -144,6 +159,7 @@ final class JournalEncoder {
         field("processors", run.processors());
         if (run.hosts() > 1) field("hosts", run.hosts());
         json.writeBooleanField("end-to-end", run.endToEnd());
+        field("arguments", run.arguments());
         json.writeArrayFieldStart("command");
         long room = COMMAND_CHARS;
         for (String word : run.command()) {

@@ -44,6 +44,7 @@ final class JournalFile implements Closeable {
         }
     }
 
+    /** Writes all of the lines or none. */
     void append(byte[] lines) throws IOException {
         FileLocks.APPEND.holding(writing, () -> {
             endCutLine();
@@ -62,7 +63,14 @@ final class JournalFile implements Closeable {
 
     private void write(byte[] bytes) throws IOException {
         ByteBuffer buffer = ByteBuffer.wrap(bytes);
-        while (buffer.hasRemaining()) writing.write(buffer);
+        long start = writing.size();
+        try {
+            while (buffer.hasRemaining()) writing.write(buffer);
+        } catch (IOException e) {
+            // Where there are no locks, another launcher may have written since.
+            if (buffer.position() > 0 && writing.size() == start + buffer.position()) writing.truncate(start);
+            throw e;
+        }
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.function.Function;
 /** Hands each line of a journal to the decoder of its run. */
 final class JournalReader {
     private static final String OWN_RECORD = "{\"type\":\"";
-    private static final String OWN_HEADER = OWN_RECORD + "run\"";
+    static final String OWN_HEADER = OWN_RECORD + "run\"";
 
     private final Map<String, Optional<JournalDecoder>> byId = new HashMap<>();
     private final Map<String, Optional<JournalDecoder>> byShortId = new HashMap<>();
@@ -33,7 +33,7 @@ final class JournalReader {
     /** Reads the lines that start at or before an offset. */
     void read(Lines lines, long lastOffset) throws IOException {
         for (String line = lines.next(); line != null && lines.offset() <= lastOffset; line = lines.next()) {
-            // Launches check the version of the whole journal, and must not pay for parsing all of it.
+            // A check of the version alone must not pay for parsing the records.
             if (!anyWanted && !byId.isEmpty() && line.startsWith(OWN_RECORD) && !line.startsWith(OWN_HEADER)) continue;
             if (accepts(line, lines)) continue;
             // Joining files with cat puts a whole record right behind a cut one. Inside text, its quotes are escaped.
@@ -71,7 +71,7 @@ final class JournalReader {
         }
         String shortId = header.text("run");
         RunInfo info = JournalDecoder.header(header);
-        // A writer repeats its header after a failed write.
+        // A header may be repeated.
         Optional<JournalDecoder> decoder =
                 byId.computeIfAbsent(info.id(), id -> sinks.apply(info).map(sink -> new JournalDecoder(sink, pool)));
         anyWanted |= decoder.isPresent();

@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -11,39 +12,53 @@ import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Appends one run to a journal, each record at once. Several launchers may share the file. A call that fails, as on a
- * full disk, loses its own record only, and later calls may succeed.
+ * full disk, keeps its record, and the first call that finds room writes all that were kept, in order.
  */
 public final class JournalWriter implements Closeable {
-    private final Path path;
-    private final RunInfo run;
-    private JournalFile file;
-    /** Null whenever the file may lack something that the encoder takes for defined. */
-    private @Nullable JournalEncoder encoder;
-
-    private boolean closed;
+    /** Measurements that would make the kept records longer than this are lost. */
+    public static final int KEPT_BYTES = 16 << 20;
 
     private interface Encoding {
         void into(JournalEncoder encoder) throws IOException;
     }
 
-    private JournalWriter(Path path, RunInfo run) throws IOException {
+    private record Kept(Encoding encoding, Loss ifLost, int bytes) {}
+
+    private final Path path;
+    private final RunInfo run;
+    private final SpareRoom spareRoom;
+    private final Queue<Kept> kept = new ArrayDeque<>();
+    private @Nullable JournalFile file;
+    private boolean fileHasHeader;
+    /** Null whenever the file may lack something that the encoder takes for defined. */
+    private @Nullable JournalEncoder encoder;
+    /** Only measures the kept records. They are spelt when written, since the file may be another one by then. */
+    private @Nullable JournalEncoder ruler;
+
+    private long keptBytes;
+    private Loss lost = Loss.NONE;
+    private Loss lostAndSaid = Loss.NONE;
+    private boolean closed;
+
+    private JournalWriter(Path path, RunInfo run) {
         this.path = path;
         this.run = run;
-        this.file = new JournalFile(path);
+        spareRoom = new SpareRoom(path);
     }
 
-    public static JournalWriter open(Path journal, RunInfo run) throws IOException {
+    public static JournalWriter open(Path journal, RunInfo run) {
         var writer = new JournalWriter(journal, run);
         try {
-            writer.write(headerOnly -> {});
+            writer.flush();
         } catch (IOException e) {
-            writer.close();
-            throw e;
+            // The first record tries again, and its caller hears the cause.
         }
         return writer;
     }
@@ -53,15 +68,15 @@ public final class JournalWriter implements Closeable {
     }
 
     public void append(Experiment experiment) throws IOException {
-        write(lines -> lines.experiment(experiment));
+        write(lines -> lines.experiment(experiment), Loss.EXPERIMENT, KEPT_BYTES);
     }
 
     public void append(Tally tally) throws IOException {
-        write(lines -> lines.tally(tally));
+        write(lines -> lines.tally(tally), Loss.OTHER_RECORD, KEPT_BYTES);
     }
 
     public void append(Reading reading) throws IOException {
-        write(lines -> lines.reading(reading));
+        write(lines -> lines.reading(reading), Loss.OTHER_RECORD, KEPT_BYTES);
     }
 
     public void note(String text) throws IOException {
@@ -78,25 +93,91 @@ public final class JournalWriter implements Closeable {
         write(lines -> lines.ranks(location, ranks));
     }
 
-    @Override
-    public synchronized void close() throws IOException {
-        closed = true;
-        file.close();
+    public void binary(Binary binary) throws IOException {
+        write(lines -> lines.binary(binary));
     }
 
-    private synchronized void write(Encoding record) throws IOException {
+    /** Writes the records that were kept, or throws the reason why it still cannot. */
+    public synchronized void flush() throws IOException {
+        if (!fileHasHeader) put(headerOnly -> {});
+        while (!kept.isEmpty()) {
+            put(kept.element().encoding());
+            keptBytes -= kept.remove().bytes();
+        }
+        ruler = null;
+        sayWhatWasLost();
+    }
+
+    public synchronized long keptBytes() {
+        return keptBytes;
+    }
+
+    /** Final once the writer is closed. */
+    public synchronized Loss lost() {
+        return lost;
+    }
+
+    /** Tries once more. What is still refused is lost, and the journal is told how much if it can be. */
+    @Override
+    public synchronized void close() throws IOException {
+        if (closed) return;
+        closed = true;
+        try (spareRoom) {
+            flush();
+        } catch (IOException stillRefused) {
+            while (!kept.isEmpty()) lost = lost.plus(kept.remove().ifLost());
+            sayWhatWasLost();
+            throw stillRefused;
+        } finally {
+            if (file != null) file.close();
+        }
+    }
+
+    /** For records that describe the run. Their number does not grow with its length, so all are kept. */
+    private void write(Encoding record) throws IOException {
+        write(record, Loss.OTHER_RECORD, Long.MAX_VALUE);
+    }
+
+    private synchronized void write(Encoding record, Loss ifLost, long mostKeptBytes) throws IOException {
         if (closed) throw new ClosedChannelException();
+        try {
+            flush();
+            put(record);
+        } catch (IOException refused) {
+            if (ruler == null) ruler = new JournalEncoder(run);
+            record.into(ruler);
+            int bytes = ruler.take().length;
+            if (keptBytes + bytes > mostKeptBytes) {
+                lost = lost.plus(ifLost);
+            } else {
+                kept.add(new Kept(record, ifLost, bytes));
+                keptBytes += bytes;
+            }
+            throw refused;
+        }
+    }
+
+    private void sayWhatWasLost() throws IOException {
+        if (lost.equals(lostAndSaid)) return;
+        put(lines -> lines.lost(lost));
+        lostAndSaid = lost;
+    }
+
+    private void put(Encoding record) throws IOException {
         JournalEncoder lines = encoder;
         encoder = null;
-        if (!file.isIntact()) {
-            file.close();
+        if (file == null || !file.isIntact()) {
+            if (file != null) file.close();
+            fileHasHeader = false;
             Files.createDirectories(path.toAbsolutePath().getParent());
             file = new JournalFile(path);
             lines = null;
         }
         if (lines == null) lines = new JournalEncoder(run);
+        if (!fileHasHeader) lines.header(run);
         record.into(lines);
         file.append(lines.take());
+        fileHasHeader = true;
         encoder = lines;
     }
 }

@@ -18,7 +18,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 
 /**
  * The files of one output: a journal, and the two exports made from it.
@@ -41,40 +45,64 @@ public record OutputFiles(Path folder, String name) {
         return folder.resolve(name + ".json");
     }
 
-    /** Creates the folder and the journal, or says with a {@link UserError} why no results could be kept there. */
+    /**
+     * Creates the folder and the journal, or says with a {@link UserError} why no results could be kept there. It changes
+     * nothing that exists.
+     */
     public void prepare() {
         try {
             Files.createDirectories(folder);
             if (!Files.isWritable(folder)) throw new AccessDeniedException(folder.toString());
-            if (Files.exists(journal())) {
-                checkJournal();
-            } else {
-                keepAside(coz());
-                keepAside(json());
-            }
+            if (Files.exists(journal())) checkJournal();
             FileChannel.open(journal(), CREATE, APPEND).close();
         } catch (IOException e) {
             throw new UserError("cannot write to " + shown(folder) + ": " + reason(e) + ".", CHOOSE_ANOTHER);
         }
     }
 
-    /** Removes the journal and its exports, but no file of those names that holds something else. */
+    /** Removes the journal and the exports that were made from it, but no other file of those names. */
     public void reset() {
         try {
-            for (Path file : List.of(coz(), json(), journal())) {
-                if (Files.isRegularFile(file) && Format.of(file) != Format.OTHER) Files.deleteIfExists(file);
+            Set<String> exports = new HashSet<>();
+            boolean isOurs = Files.isRegularFile(journal()) && holdsJournal();
+            if (isOurs) JournalTail.read(journal(), run -> Optional.of(new RunSummary(run, exports)));
+            for (Path file : List.of(coz(), json())) {
+                if (exports.contains(Overwriting.checksum(file))) Files.deleteIfExists(file);
                 Files.deleteIfExists(partial(file));
             }
+            if (isOurs) Files.deleteIfExists(journal());
         } catch (IOException e) {
             throw new UserError("cannot reset " + shown(folder) + ": " + reason(e) + ".", CHOOSE_ANOTHER);
         }
     }
 
-    /** Rewrites both exports from the runs of the newest build. A failure leaves the old ones as they were. */
-    public void export() throws IOException {
-        try (FileChannel journal = FileChannel.open(journal(), CREATE, READ, WRITE)) {
-            FileLocks.EXPORT.holding(journal, () -> exportFrom(journal));
+    /**
+     * Rewrites both exports from the runs of the newest build. A failure leaves the old ones as they were.
+     *
+     * @return the new names of files that were in the way, and that were not made from this journal
+     */
+    public List<Path> export() throws IOException {
+        var keptAside = new ArrayList<Path>();
+        // Both stay open to the end, since closing either would drop the lock.
+        try (var appending = new JournalFile(journal());
+                FileChannel journal = FileChannel.open(journal(), READ, WRITE)) {
+            FileLocks.EXPORT.holding(journal, () -> export(new Exporter(journal(), journal), appending, keptAside));
         }
+        return keptAside;
+    }
+
+    /** Throws a {@link UserError} if a run of Coz's would spoil what the file holds. */
+    public void checkCozTarget(Path target) {
+        String remedy = "Move it, or name another file with -o.";
+        try {
+            if (!Files.isRegularFile(target)) return;
+            boolean fits =
+                    Set.of(Format.EMPTY, Format.COZ_TEXT, Format.COZ_JSON_LINES).contains(Format.of(target));
+            if (fits && !(Files.exists(journal()) && Files.isSameFile(target, journal()))) return;
+        } catch (IOException e) {
+            throw new UserError("cannot read " + shown(target) + ": " + reason(e) + ".", remedy);
+        }
+        throw new UserError("will not add to " + shown(target) + ": it is not a Coz profile.", remedy);
     }
 
     /** Appends one run to a profile in Coz's text or JSON Lines, as {@code coz run} does. */
@@ -97,41 +125,42 @@ public record OutputFiles(Path folder, String name) {
         Files.setLastModifiedTime(journal(), FileTime.from(Instant.now()));
     }
 
-    private void exportFrom(FileChannel journal) throws IOException {
+    private void export(Exporter exporter, JournalFile journal, List<Path> keptAside) throws IOException {
+        if (!exporter.hasRuns()) return;
         try {
             try (OutputStream coz = Files.newOutputStream(partial(coz()));
                     OutputStream json = Files.newOutputStream(partial(json()))) {
-                new Exporter(journal(), journal)
-                        .exportNewestBuild(List.of(new CozExport(coz, false), new AmdExport(json)));
+                exporter.exportNewestBuild(List.of(new CozExport(coz, false), new AmdExport(json)));
             }
-            Files.move(partial(json()), json(), ATOMIC_MOVE);
-            Files.move(partial(coz()), coz(), ATOMIC_MOVE);
+            for (Path export : List.of(json(), coz())) journal.append(exporter.claim(partial(export)));
+            for (Path export : List.of(json(), coz())) {
+                if (Files.exists(export) && !exporter.made(export)) keptAside.add(keepAside(export));
+                Files.move(partial(export), export, ATOMIC_MOVE);
+            }
         } finally {
             Files.deleteIfExists(partial(coz()));
             Files.deleteIfExists(partial(json()));
         }
     }
 
-    private void checkJournal() {
-        Format format = Profiles.readFile(journal(), run -> false, new ProfileBuilder(), new Pool());
-        if (format != Format.JOURNAL && format != Format.EMPTY) {
+    private boolean holdsJournal() throws IOException {
+        return Set.of(Format.EMPTY, Format.JOURNAL).contains(Format.of(journal()));
+    }
+
+    /** A release never appends to a newer journal, so the newest runs have the highest version. */
+    private void checkJournal() throws IOException {
+        if (!holdsJournal()) {
             throw new UserError(
                     shown(journal()) + " is in the way: it is not a journal of rocprof-sys-causal.",
                     "Move it, or choose another name with -o NAME.");
         }
+        JournalTail.read(journal(), run -> Optional.empty());
     }
 
-    /** An export without a journal came from elsewhere, such as AMD's tool, and could not be made again. */
-    private static void keepAside(Path export) throws IOException {
-        if (!Files.exists(export)) return;
+    private static Path keepAside(Path export) throws IOException {
         Path backup = export.resolveSibling(export.getFileName() + ".old");
         for (int n = 2; Files.exists(backup); n++) backup = export.resolveSibling(export.getFileName() + ".old" + n);
-        try {
-            Files.move(export, backup);
-        } catch (IOException e) {
-            // Another launcher may have moved it first.
-            if (Files.exists(export)) throw e;
-        }
+        return Files.move(export, backup);
     }
 
     private static Path partial(Path file) {

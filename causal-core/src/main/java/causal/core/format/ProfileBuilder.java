@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -8,6 +9,7 @@ import causal.core.Reading;
 import causal.core.Run;
 import causal.core.RunInfo;
 import causal.core.Tally;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -55,7 +57,8 @@ final class ProfileBuilder {
             run.ranks.forEach((location, ranks) ->
                     rankSets.computeIfAbsent(location, key -> new TreeSet<>()).addAll(ranks));
             run.closeStretch();
-            built.add(new Run(run.info, run.experiments, run.tallies, run.readings, run.notes));
+            built.add(new Run(
+                    run.info.withBinaries(run.binaries), run.experiments, run.tallies, run.readings, run.allNotes()));
         }
         var ranks = new HashMap<Location, List<Integer>>();
         rankSets.forEach((location, set) -> ranks.put(location, List.copyOf(set)));
@@ -77,8 +80,10 @@ final class ProfileBuilder {
         private final List<String> notes = new ArrayList<>();
         private final Map<Location, LocationInfo> locations = new HashMap<>();
         private final Map<Location, List<Integer>> ranks = new HashMap<>();
+        private final Set<Binary> binaries = new HashSet<>();
         private final Tallies stretch = Tallies.ofSharedStacks();
         private List<Tally> tallies = new ArrayList<>();
+        private Loss lost = Loss.NONE;
         private int talliesInStretch;
         private @Nullable RunBuilder earlierCopy;
 
@@ -128,6 +133,24 @@ final class ProfileBuilder {
         @Override
         public void ranks(Location location, List<Integer> running) {
             ranks.put(location, running);
+        }
+
+        @Override
+        public void binary(Binary binary) {
+            binaries.add(binary);
+        }
+
+        @Override
+        public void lost(Loss loss) {
+            lost = loss;
+        }
+
+        private List<String> allNotes() {
+            if (lost.equals(Loss.NONE)) return notes;
+            var all = new ArrayList<>(notes);
+            all.add("The run of %s lost %s, because its journal could not be written."
+                    .formatted(Instant.EPOCH.plusNanos(info.startEpochNanos()), lost.inWords()));
+            return all;
         }
 
         private RunBuilder fullestCopy() {

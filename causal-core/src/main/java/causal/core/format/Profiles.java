@@ -2,6 +2,8 @@ package causal.core.format;
 
 import static causal.core.format.FileErrors.shown;
 
+import causal.core.Arguments;
+import causal.core.Builds;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
@@ -15,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Reads journals and the profiles of other tools. Bad input is a {@link UserError}. */
@@ -26,6 +29,11 @@ public final class Profiles {
 
     /** Merges files and output folders into one profile. */
     public static Profile read(List<Path> paths) {
+        return read(paths, run -> true);
+    }
+
+    /** Of journals, it takes only the runs whose first record is wanted. */
+    public static Profile read(List<Path> paths, Predicate<RunInfo> wanted) {
         var files = new ArrayList<Path>();
         for (Path path : paths) {
             List<Path> found = Files.isDirectory(path) ? ProfileFinder.in(path) : List.of(path);
@@ -35,7 +43,7 @@ public final class Profiles {
         var profile = new ProfileBuilder();
         var pool = new Pool();
         for (Path file : ProfileFinder.withoutRepeats(files)) {
-            Format format = readFile(file, run -> true, profile, pool);
+            Format format = readFile(file, wanted, profile, pool);
             if (format == Format.EMPTY) throw new UserError(shown(file) + " is empty.", WHAT_TO_NAME);
             if (format == Format.OTHER) throw new UserError(shown(file) + " is not a causal profile.", WHAT_TO_NAME);
         }
@@ -49,43 +57,43 @@ public final class Profiles {
 
     /** Leaves out the runs of all builds but the newest. Imported runs name no build, and stay. */
     public static Profile newestBuild(Profile profile) {
-        String newest = newestBuild(profile.runs().stream().map(Run::info).toList());
-        List<Run> kept = profile.runs().stream()
-                .filter(run -> belongsTo(newest, run.info()))
-                .toList();
-        var notes = new ArrayList<>(profile.notes());
-        int leftOut = profile.runs().size() - kept.size();
-        if (leftOut > 0) {
-            notes.add(
-                    leftOut == 1
-                            ? "1 run of another build was left out."
-                            : leftOut + " runs of other builds were left out.");
-        }
-        if (!newest.isEmpty()
-                && kept.stream()
+        Set<RunInfo> newest =
+                Set.copyOf(Builds.newest(profile.runs().stream().map(Run::info).toList()));
+        Profile kept = only(profile, newest::contains, "of another build", "of other builds");
+        boolean mixed = newest.stream().anyMatch(run -> !run.build().isEmpty())
+                && kept.runs().stream()
                         .anyMatch(run -> run.info().build().isEmpty()
-                                && !run.experiments().isEmpty())) {
-            notes.add("Runs whose build is unknown were pooled with those of the newest build.");
-        }
-        return new Profile(kept, profile.locations(), notes, profile.automaticPoints(), profile.ranks());
+                                && !run.experiments().isEmpty());
+        return mixed ? kept.withNote("Runs whose build is unknown were pooled with those of the newest build.") : kept;
     }
 
-    /** The earlier runs of one build under one scope, for a later run to continue from. */
-    public static Profile history(Path journal, String build, String scope) {
+    /** Leaves out the runs whose arguments are known to differ from the last run's. */
+    public static Profile lastCommand(Profile profile) {
+        String last = profile.runs().stream()
+                .map(run -> run.info().arguments())
+                .reduce("", (older, newer) -> newer.isEmpty() ? older : newer);
+        String which = "with other arguments";
+        return only(profile, run -> !Arguments.surelyDiffer(last, run.arguments()), which, which);
+    }
+
+    /** The newest runs of a journal, for a later run to continue from. However long the journal, they are few. */
+    public static Profile recent(Path journal) {
         if (!Files.exists(journal)) return Profile.EMPTY;
         var profile = new ProfileBuilder();
-        Predicate<RunInfo> same =
-                run -> run.build().equals(Limits.fit(build)) && run.scope().equals(Limits.fit(scope));
-        return readFile(journal, same, profile, new Pool()) == Format.JOURNAL ? profile.build() : Profile.EMPTY;
+        JournalTail.read(journal, run -> Optional.of(profile.begin(run)));
+        return profile.build();
     }
 
-    /** Of runs that come oldest first; empty when none names its build. */
-    static String newestBuild(List<RunInfo> runs) {
-        return runs.stream().map(RunInfo::build).reduce("", (older, newer) -> newer.isEmpty() ? older : newer);
-    }
-
-    static boolean belongsTo(String build, RunInfo run) {
-        return run.build().isEmpty() || run.build().equals(build);
+    private static Profile only(Profile profile, Predicate<RunInfo> wanted, String ofOne, String ofMany) {
+        List<Run> kept =
+                profile.runs().stream().filter(run -> wanted.test(run.info())).toList();
+        int leftOut = profile.runs().size() - kept.size();
+        if (leftOut == 0) return profile;
+        return profile.withRuns(kept)
+                .withNote(
+                        leftOut == 1
+                                ? "1 run " + ofOne + " was left out."
+                                : leftOut + " runs " + ofMany + " were left out.");
     }
 
     /** Opens the file once, so that it may be a pipe. */

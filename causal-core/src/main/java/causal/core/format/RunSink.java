@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -22,6 +23,13 @@ interface RunSink {
     default void automaticPoint(String name) {}
 
     default void ranks(Location location, List<Integer> ranks) {}
+
+    default void binary(Binary binary) {}
+
+    /** The total so far. */
+    default void lost(Loss loss) {}
+
+    default void exported(String checksum) {}
 
     /** Told the byte offset of each journal line of the run. */
     default void lineAt(long offset) {}

@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Latency;
 import causal.core.Location;
@@ -9,24 +10,30 @@ import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** All that an export must know of a run before its first experiment, and where the run lies in the journal. */
 final class RunSummary implements RunSink {
-    private final RunInfo info;
+    private RunInfo info;
     private final Map<Location, LocationInfo> locations = new HashMap<>();
     private final Map<String, Throughput> idleThroughputs = new LinkedHashMap<>();
     private final Map<String, Latency> idleLatencies = new LinkedHashMap<>();
     private final Map<Location, Long> sampled = new LinkedHashMap<>();
     private final Map<Location, Long> hits = new LinkedHashMap<>();
+    private final Set<Binary> binaries = new HashSet<>();
+    private final Set<String> exports;
     private long firstOffset = -1;
     private long lastOffset;
     private long firstStartNanos = -1;
     private long lastEndNanos;
 
-    RunSummary(RunInfo info) {
+    /** Adds the checksums of the exports that the journal names to {@code exports}. */
+    RunSummary(RunInfo info, Set<String> exports) {
+        this.exports = exports;
         this.info = info;
     }
 
@@ -60,6 +67,16 @@ final class RunSummary implements RunSink {
             Location location = samples.stack().location();
             if (location != null) sampled.merge(location.fromAnyCaller(), samples.count(), Tallies::sum);
         }
+    }
+
+    @Override
+    public void binary(Binary binary) {
+        if (binaries.add(binary)) info = info.withBinaries(binaries);
+    }
+
+    @Override
+    public void exported(String checksum) {
+        exports.add(checksum);
     }
 
     @Override

@@ -11,8 +11,12 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import causal.core.Arguments;
+import causal.core.Binary;
+import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Profile;
+import causal.core.Run;
 import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
@@ -49,7 +53,14 @@ class JournalTest {
     @Test
     void opensAJournalOfFormatVersion1Whole() throws Exception {
         Path stored = Path.of(JournalTest.class.getResource("/journal-v1.jsonl").toURI());
-        assertThat(read(stored)).isEqualTo(Example.PROFILE);
+        Profile profile = read(stored);
+        Run run = profile.runs().get(0);
+        assertThat(run)
+                .usingRecursiveComparison()
+                .ignoringFields("info.command", "info.arguments")
+                .isEqualTo(Example.RUN);
+        assertThat(run.info().command()).containsExactly("./app", Arguments.HIDDEN);
+        assertThat(profile.withRuns(List.of(Example.RUN))).isEqualTo(Example.PROFILE);
     }
 
     @Test
@@ -82,15 +93,31 @@ class JournalTest {
     }
 
     @Test
-    void aFullDiskLosesOnlyTheRecordThatDidNotFit() throws Exception {
+    void whatAFullDiskRefusedInMidLineIsWrittenOnceThereIsRoom() throws Exception {
         Process launcher = appender("full", 40, "prlimit", "--fsize=3000:");
-        String failed = new String(launcher.getInputStream().readAllBytes(), UTF_8).strip();
+        assertThat(new String(launcher.getInputStream().readAllBytes(), UTF_8)).isNotBlank();
         assertThat(launcher.waitFor()).isZero();
         assertThat(visits(read(journal)))
-                .isEqualTo(LongStream.rangeClosed(1, 40)
-                        .filter(visits -> visits != Long.parseLong(failed))
-                        .boxed()
-                        .toList());
+                .isEqualTo(LongStream.rangeClosed(1, 40).boxed().toList());
+        assertThat(read(journal).notes()).isEmpty();
+    }
+
+    @Test
+    void recordsPastTheBoundAreCountedAndTheRestWrittenAtTheEnd() throws IOException {
+        Files.createDirectory(journal);
+        try (var writer = JournalWriter.open(journal, info("run", 1, "b"))) {
+            for (int i = 1; i <= 300; i++) {
+                Experiment large = window(Location.function(i + "f".repeat(60_000)), 0, i);
+                assertThatThrownBy(() -> writer.append(large)).isInstanceOf(IOException.class);
+            }
+            Files.delete(journal);
+        }
+        Run run = read(journal).runs().get(0);
+        assertThat(run.experiments()).hasSizeBetween(270, 280);
+        assertThat(run.notes())
+                .singleElement()
+                .asString()
+                .contains("lost " + (300 - run.experiments().size()) + " experiments and 0 other records");
     }
 
     @Test
@@ -139,13 +166,38 @@ class JournalTest {
     }
 
     @Test
-    void historyHoldsOnlyTheSameBuildAndScope() throws IOException {
-        assertThat(Profiles.history(journal, "b", "-S x")).isEqualTo(Profile.EMPTY);
-        Example.write(journal, info("1", 1, "a"), window(LINE, 0, 1));
-        Example.write(journal, info("2", 2, "b"), window(LINE, 0, 2));
-        Example.write(journal, info("3", 3, "a"), window(LINE, 0, 3));
-        assertThat(visits(Profiles.history(journal, "b", "-S x"))).containsExactly(2L);
-        assertThat(Profiles.history(journal, "b", "-S y").runs()).isEmpty();
+    void onlyTheNewestRunsOfALongJournalAreRecent() throws IOException {
+        assertThat(Profiles.recent(journal)).isEqualTo(Profile.EMPTY);
+        for (int run = 1; run <= 100; run++) {
+            Example.write(journal, info("run" + run, run, "b"), window(Location.function("f".repeat(60_000)), 0, run));
+        }
+        assertThat(visits(Profiles.recent(journal))).hasSizeBetween(20, 50).endsWith(99L, 100L);
+    }
+
+    @Test
+    void aLastRunThatIsLongerThanTheTailIsStillRecent() throws IOException {
+        Example.write(journal, info("short", 1, "b"), window(LINE, 0, 1000));
+        Example.write(
+                journal,
+                info("long", 2, "b"),
+                IntStream.rangeClosed(1, 100)
+                        .mapToObj(i -> window(Location.function(i + "f".repeat(60_000)), 0, i))
+                        .toArray(Experiment[]::new));
+        assertThat(visits(Profiles.recent(journal))).hasSizeBetween(20, 50).startsWith(1L, 2L);
+    }
+
+    @Test
+    void aRebuiltPlugInIsANewBuildAndAnUnusedOneIsNot() throws IOException {
+        List<String> plugIns = List.of("old", "new", "");
+        for (int run = 0; run < plugIns.size(); run++) {
+            try (var writer = JournalWriter.open(journal, info("run" + run, run, "b"))) {
+                writer.append(window(LINE, 0, run + 1));
+                if (!plugIns.get(run).isEmpty()) writer.binary(new Binary("plugin.so", plugIns.get(run)));
+            }
+        }
+        new OutputFiles(folder, "experiments").export();
+        assertThat(visits(Profiles.newestBuild(read(journal)))).containsExactly(2L, 3L);
+        assertThat(visits(read(folder.resolve("experiments.coz")))).containsExactly(2L, 3L);
     }
 
     @Test

@@ -7,6 +7,7 @@ import static causal.core.format.Example.info;
 import static causal.core.format.Example.read;
 import static causal.core.format.Example.visits;
 import static causal.core.format.Example.window;
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -149,8 +150,46 @@ class OutputFilesTest {
         Files.delete(files.journal());
         Files.writeString(files.coz(), FOREIGN);
         files.prepare();
+        assertThat(files.coz()).hasContent(FOREIGN);
+        Example.write(files.journal());
         files.export();
         assertThat(visits(read(files.folder().resolve("experiments.coz.old")))).containsExactly(8L);
+    }
+
+    @Test
+    void anExportThatAnotherToolAddedToSurvivesExportsAndResets() throws IOException {
+        Example.write(files.journal(), info("run", 1, "b"), window(LINE, 0, 1));
+        files.export();
+        assertThat(files.export()).isEmpty();
+        Files.writeString(files.coz(), Files.readString(files.coz()) + FOREIGN);
+        files.reset();
+        Example.write(files.journal());
+        assertThat(files.export()).map(kept -> visits(read(kept))).containsExactly(List.of(1L, 8L));
+    }
+
+    @Test
+    void cozRunAddsOnlyToACozProfile() throws IOException {
+        Example.write(files.journal());
+        files.export();
+        files.checkCozTarget(files.coz());
+        for (Path other : List.of(files.journal(), files.json())) {
+            assertThatThrownBy(() -> files.checkCozTarget(other)).hasMessageContaining("not a Coz profile");
+        }
+    }
+
+    @Test
+    void aProfileThatCannotBeReadIsStillOne() throws IOException {
+        Example.write(files.journal());
+        String journal = Files.readString(files.journal());
+        Path file = root.resolve("file");
+        for (String text : List.of(journal.replace("\"version\":1", "\"version\":9"), journal.substring(60), FOREIGN)) {
+            assertThat(Overwriting.mayHoldProfile(Files.writeString(file, text)))
+                    .isTrue();
+            assertThat(Overwriting.mayHoldProfile(Files.writeString(file, text, UTF_16)))
+                    .isTrue();
+        }
+        assertThat(Overwriting.mayHoldProfile(Files.writeString(file, "rank,location\n")))
+                .isFalse();
     }
 
     @Test

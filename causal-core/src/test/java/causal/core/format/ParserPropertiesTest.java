@@ -75,7 +75,7 @@ class ParserPropertiesTest {
 
     @Property(seed = "2", tries = 400)
     void damageToAJournalNeverCrashesOrInventsExperiments(@ForAll long seed) throws IOException {
-        Files.deleteIfExists(files.journal());
+        for (Path file : List.of(files.journal(), files.coz(), files.json())) Files.deleteIfExists(file);
         Example.write(files.journal());
         if (readsDamaged(Files.readString(files.journal()), seed, 4)) files.export();
     }

@@ -1,27 +1,53 @@
 package causal.experiments.debuginfo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import causal.core.LocationInfo;
-import java.io.BufferedReader;
+import causal.core.SourceFile;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Reads the text of a location's line. Each call reads the file, so ask once, and only for sampled locations. */
+/** Quotes the lines of one run's locations, from the files that are no newer than the code that was built from them. */
 public final class SourceText {
-    private static final long LARGEST_FILE_BYTES = 32 << 20;
     private static final int LONGEST_TEXT = 300;
+    private static final int CACHED_LINES = 500_000;
+    private static final int MOST_CLASS_FILES = 50_000;
 
-    private SourceText() {}
+    private final long startMillis = System.currentTimeMillis();
+    private final Consumer<String> notes;
+    private final Map<Path, SourceFile> files = new HashMap<>();
+    private final Map<String, Long> builtMillis = new HashMap<>();
+    private final Set<List<String>> objections = new HashSet<>();
+    private long cachedLines;
 
-    /** Without indentation; empty if the source is not at hand. */
+    /** Each reason not to quote is noted once for a module: a checkout may have touched hundreds of its files. */
+    public SourceText(Consumer<String> notes) {
+        this.notes = notes;
+    }
+
+    /** The text alone, of one location. */
     public static String of(LocationInfo info) {
-        if (info.line() <= 0 || info.file().isEmpty()) return "";
-        return find(info).map(file -> read(file, info.line())).orElse("");
+        return new SourceText(note -> {}).quote(info).sourceText();
+    }
+
+    /** Adds the line without its indentation, if the source that was built is at hand. */
+    public LocationInfo quote(LocationInfo info) {
+        if (info.line() <= 0 || info.file().isEmpty()) return info;
+        SourceFile source = find(info).map(file -> asBuilt(file, info.module())).orElse(SourceFile.NONE);
+        String text = source.line(info.line()).strip();
+        if (text.codePointCount(0, text.length()) > LONGEST_TEXT) {
+            text = text.substring(0, text.offsetByCodePoints(0, LONGEST_TEXT)) + "…";
+        }
+        return info.withSource(text, source.checksum());
     }
 
     /** A prefix map leaves a path relative to the top of the project, which is usually above the binary. */
@@ -34,19 +60,48 @@ public final class SourceText {
         return Optional.empty();
     }
 
-    private static String read(Path file, int line) {
-        try (var in = new BufferedReader(new InputStreamReader(Files.newInputStream(file), UTF_8))) {
-            if (Files.size(file) > LARGEST_FILE_BYTES) return "";
-            String text = in.lines()
-                    .skip(line - 1L)
-                    .findFirst()
-                    .orElse("")
-                    .replace("\uFEFF", "")
-                    .strip();
-            if (text.codePointCount(0, text.length()) <= LONGEST_TEXT) return text;
-            return text.substring(0, text.offsetByCodePoints(0, LONGEST_TEXT)) + "…";
+    private SourceFile asBuilt(Path file, String module) {
+        if (file.toFile().lastModified() > builtMillis.computeIfAbsent(module, this::builtMillis)) {
+            return refuse(file, module, "was modified after the program was built", "Rebuild it to see them.");
+        }
+        if (cachedLines > CACHED_LINES) {
+            files.clear();
+            cachedLines = 0;
+        }
+        return files.computeIfAbsent(file, unread -> read(file, module));
+    }
+
+    private SourceFile read(Path file, String module) {
+        try {
+            SourceFile source = SourceFile.read(file);
+            cachedLines += source.lines().size();
+            return source;
+        } catch (CharacterCodingException e) {
+            return refuse(file, module, "is not UTF-8", "Convert it with iconv and rebuild to see them.");
+        }
+    }
+
+    private SourceFile refuse(Path file, String module, String cause, String remedy) {
+        if (objections.add(List.of(module, cause))) {
+            notes.accept(file + " " + cause + ". The lines of such files are not quoted.\n  " + remedy);
+        }
+        return SourceFile.NONE;
+    }
+
+    /** A module that is gone, or newer than the run, may have been replaced since it was loaded. */
+    private long builtMillis(String module) {
+        if (!module.startsWith("/")) return startMillis;
+        Path built = Path.of(module);
+        if (Files.isRegularFile(built))
+            return Math.min(startMillis, built.toFile().lastModified());
+        try (Stream<Path> classes = Files.walk(built)) {
+            return classes.limit(MOST_CLASS_FILES)
+                    .filter(file -> file.toString().endsWith(".class"))
+                    .mapToLong(file -> Math.min(startMillis, file.toFile().lastModified()))
+                    .max()
+                    .orElse(startMillis);
         } catch (IOException | UncheckedIOException e) {
-            return "";
+            return startMillis;
         }
     }
 }

@@ -4,6 +4,8 @@ import causal.analysis.statistics.Finding;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Profile;
+import causal.core.Run;
+import causal.core.RunInfo;
 import causal.core.Tally;
 import causal.core.Throughput;
 import causal.core.format.Tallies;
@@ -34,27 +36,31 @@ final class Campaign {
     private final Job job;
     private final OwnPoints ownPoints;
     private final Recorder recorder;
+    private final Binaries binaries;
     private final Windows windows;
     private final Console console;
     private final BooleanSupplier isStopped;
     private final Supplier<Profile> begin;
     private final Tallies beforeScheduling = new Tallies();
     private @Nullable Scheduler scheduler;
-    private boolean hasHistory;
+    private List<RunInfo> earlierRuns = List.of();
+    private boolean hasNewBinaries;
     private long firstExperimentNanos;
     private boolean wasStopped;
     private int started;
     private @Nullable Trial wholeRunTrial;
     private @Nullable Meter wholeRun;
+    private boolean hasEnded;
     private long statusNanos;
     private long statusVisits;
 
-    /** {@code begin} starts the run's record, and returns the earlier runs of its build. */
+    /** {@code begin} starts the run's record, and returns the earlier runs of the code that has run so far. */
     Campaign(
             RunSettings settings,
             Observer observer,
             Job job,
             Recorder recorder,
+            Binaries binaries,
             Console console,
             BooleanSupplier isStopped,
             Supplier<Profile> begin) {
@@ -63,6 +69,7 @@ final class Campaign {
         this.job = job;
         ownPoints = new OwnPoints(observer.points);
         this.recorder = recorder;
+        this.binaries = binaries;
         windows = new Windows(
                 recorder::add,
                 () -> observer.points.stream().mapToLong(Point::visits).sum());
@@ -82,7 +89,26 @@ final class Campaign {
 
     /** Call just before the program starts. */
     void open() {
-        if (settings.endToEnd()) wholeRun = new Meter(observer.region, observer.clock, List.of());
+        if (!settings.endToEnd()) return;
+        wholeRun = new Meter(observer.region, observer.clock, List.of());
+        recorder.confine(wholeRun.startedNanos() - observer.startNanos(), Long.MAX_VALUE);
+    }
+
+    /**
+     * Any thread may call it, at the moment when the program ends: the driver's own may be reading debug information for
+     * seconds yet. A later call moves the end.
+     */
+    synchronized void markEnd() {
+        hasEnded = true;
+        if (wholeRun == null) return;
+        wholeRun.close();
+        long first = wholeRun.startedNanos() - observer.startNanos();
+        recorder.confine(first, first + wholeRun.wallNanos());
+    }
+
+    /** After this, {@link #markEnd} leaves the shared memory alone. */
+    synchronized void abandon() {
+        wholeRun = null;
     }
 
     /** Makes one experiment, or waits a moment. An experiment during which {@code isOver} turns true is dropped. */
@@ -93,6 +119,7 @@ final class Campaign {
         if (scheduler == null && (settings.endToEnd() ? observer.collector.samplesInScope() : observer.visits()) > 0) {
             startScheduling(now);
         }
+        if (scheduler != null && hasNewBinaries) reviewHistory(scheduler);
         boolean expired =
                 settings.durationSeconds() > 0 && now - firstExperimentNanos > settings.durationSeconds() * 1e9;
         if (scheduler != null
@@ -112,11 +139,11 @@ final class Campaign {
         if (!isOver.getAsBoolean()) chores();
     }
 
-    /** Call as soon as the program has ended. A run that was cut short is no end-to-end experiment. */
+    /** Call after {@link #markEnd}. A run that was cut short is no end-to-end experiment. */
     void close(boolean ranToItsEnd) {
-        if (wholeRun != null) wholeRun.close();
         observer.clock.stop();
         Tally last = observer.tally(!settings.endToEnd());
+        binaries.recordNew();
         windows.releaseIfVisited();
         if (wholeRun != null && wholeRunTrial == null && observer.collector.samplesInScope() > 0) {
             wholeRunTrial = baselineAfter(last).orElse(null);
@@ -125,7 +152,7 @@ final class Campaign {
             wholeRun.result(wholeRunTrial, observer.startNanos(), observer.surroundings(0, 0, wholeRun.wallNanos()))
                     .ifPresent(this::finishWholeRun);
         }
-        wholeRun = null;
+        abandon();
         wholeRunTrial = null;
         console.clearStatus();
     }
@@ -142,13 +169,27 @@ final class Campaign {
 
     private Scheduler startScheduling(long now) {
         Profile history = begin.get();
-        hasHistory = !history.runs().isEmpty();
+        earlierRuns = runsOf(history);
+        hasNewBinaries = false;
         scheduler = new Scheduler(
                 settings.speedups(), settings.untilConfident(), history, new SplittableRandom(settings.seed()));
         scheduler.observe(beforeScheduling.drain());
         firstExperimentNanos =
                 (settings.endToEnd() ? observer.startNanos() : now) + (long) (settings.waitSeconds() * 1e9);
         return scheduler;
+    }
+
+    /** A plug-in that comes late may show that the earlier runs were of another build. */
+    private void reviewHistory(Scheduler current) {
+        hasNewBinaries = false;
+        Profile history = begin.get();
+        if (runsOf(history).equals(earlierRuns)) return;
+        earlierRuns = runsOf(history);
+        scheduler = current.withHistory(history);
+    }
+
+    private static List<RunInfo> runsOf(Profile history) {
+        return history.runs().stream().map(Run::info).toList();
     }
 
     private boolean experiment(Scheduler scheduler, Trial trial, BooleanSupplier isOver) {
@@ -167,13 +208,15 @@ final class Campaign {
         return result.isPresent();
     }
 
-    private void steerWholeRun(Scheduler scheduler, boolean expired) {
+    /** Synchronized, so that the end is never read from a plan that is changing, and no plan starts after it. */
+    private synchronized void steerWholeRun(Scheduler scheduler, boolean expired) {
+        if (hasEnded) return;
         if (wholeRunTrial != null && isStopped.getAsBoolean()) wholeRun = null;
         if (expired || wholeRun == null) {
             observer.clock.stop();
         } else if (wholeRunTrial == null
                 && job.isOnOneHost()
-                && (hasHistory || observer.collector.samplesInScope() >= SAMPLES_TO_PICK_FROM)) {
+                && (!earlierRuns.isEmpty() || observer.collector.samplesInScope() >= SAMPLES_TO_PICK_FROM)) {
             scheduler.nextWholeRun().ifPresent(trial -> {
                 wholeRunTrial = trial;
                 observer.startPlan(trial);
@@ -215,6 +258,7 @@ final class Campaign {
         windows.releaseIfVisited();
         boolean hadOwnPoints = ownPoints.areVisited();
         Tally tally = ownPoints.in(observer.tally(!settings.endToEnd()));
+        hasNewBinaries |= binaries.recordNew();
         if (scheduler != null) scheduler.observe(tally);
         else beforeScheduling.add(tally);
         long now = System.nanoTime();

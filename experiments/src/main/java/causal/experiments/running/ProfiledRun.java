@@ -1,5 +1,6 @@
 package causal.experiments.running;
 
+import causal.core.Arguments;
 import causal.core.Profile;
 import causal.core.RunInfo;
 import causal.core.UserError;
@@ -20,11 +21,14 @@ import causal.experiments.system.Libc;
 import causal.experiments.system.ProcessStatus;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One execution of the program under the profiler. */
 public final class ProfiledRun implements AutoCloseable {
@@ -36,6 +40,8 @@ public final class ProfiledRun implements AutoCloseable {
     private static final long DAEMON_CHECK_NANOS = 100_000_000;
     /** A run that has made no progress by then is recorded anyway. */
     private static final long PATIENCE_NANOS = 5_000_000_000L;
+    /** How a shell, env or the loader says that a program could not be started. */
+    private static final Set<Integer> NOT_STARTED = Set.of(126, 127);
 
     /**
      * How the run went.
@@ -58,7 +64,12 @@ public final class ProfiledRun implements AutoCloseable {
     private final Job job;
     private final Campaign campaign;
     private final Diagnosis diagnosis;
-    private String build = "";
+    private final Binaries binaries;
+    private final String fingerprint;
+    /** Read before the program starts, so that no time of its run goes to it. */
+    private Profile recent = Profile.EMPTY;
+
+    private @Nullable RunInfo info;
     private long nextDaemonCheckNanos;
     private boolean daemonsEnded;
 
@@ -76,14 +87,20 @@ public final class ProfiledRun implements AutoCloseable {
         boolean usesPerf = settings.enabled() && usesPerf();
         if (settings.enabled()) {
             NativeModule.requireLibdw();
-            if (settings.reset()) settings.output().reset();
             settings.output().prepare();
+            settings.cozOutput().ifPresent(settings.output()::checkCozTarget);
+            if (!settings.reset()) recent = Profiles.recent(settings.output().journal());
         }
+        fingerprint = settings.enabled()
+                ? Arguments.fingerprint(settings.command(), () -> ArgumentsKey.of(starter.environment()))
+                : "";
         var random = new SplittableRandom();
         Region region = Region.create(random.nextLong());
         observer = new Observer(region, scope, settings, usesPerf ? new PerfSamplers(region, random) : null, recorder);
         job = new Job(settings, starter, observer, recorder);
-        campaign = new Campaign(settings, observer, job, recorder, console, this::isStopped, this::beginRecord);
+        binaries = new Binaries(observer, recorder);
+        campaign =
+                new Campaign(settings, observer, job, recorder, binaries, console, this::isStopped, this::beginRecord);
         diagnosis = new Diagnosis(settings, observer, recorder, executable);
     }
 
@@ -92,8 +109,12 @@ public final class ProfiledRun implements AutoCloseable {
         var preload = new Preload(starter.environment(), settings);
         if (settings.enabled() && !executable.objectsToPreload()) preload.addShim(observer.region.address());
         job.open(preload);
+        List<String> changes = preload.changes();
+        // Made first, since the JVM takes milliseconds to link a lambda.
+        BiConsumer<Starter.Outcome, Throwable> atEnd = (outcome, failure) -> campaign.markEnd();
         campaign.open();
-        CompletableFuture<Starter.Outcome> program = starter.run(job.command(), preload.changes());
+        CompletableFuture<Starter.Outcome> program =
+                starter.run(job.command(), changes).whenComplete(atEnd);
         while (settings.enabled() && !program.isDone()) {
             campaign.step(program::isDone);
             if (job.isRecordedElsewhere()) continue;
@@ -101,7 +122,10 @@ public final class ProfiledRun implements AutoCloseable {
             if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) beginRecord();
         }
         Starter.Outcome outcome = program.join();
-        while (settings.enabled() && job.awaitsSiblings(outcome)) campaign.step(() -> !job.awaitsSiblings(outcome));
+        while (settings.enabled() && job.awaitsSiblings(outcome)) {
+            campaign.step(() -> !job.awaitsSiblings(outcome));
+            campaign.markEnd();
+        }
         boolean killed = outcome.killed();
         campaign.close(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
@@ -111,6 +135,13 @@ public final class ProfiledRun implements AutoCloseable {
             return new Result(outcome.status(), true, false);
         }
         if (!settings.enabled()) return new Result(outcome.status(), outcome.toldToEnd(), false);
+        boolean showedNothing = !recorder.hasBegun() && observer.visits() == 0 && !job.isRecordedElsewhere();
+        if (showedNothing && NOT_STARTED.contains(outcome.status())) {
+            console.note(
+                    "nothing was recorded or removed: status " + outcome.status()
+                            + " means that the command could not start its program.\n  Check that it runs without the profiler.");
+            return new Result(outcome.status(), true, false);
+        }
 
         daemonsEnded = outcome.toldToEnd() || stragglersEnd();
         boolean badScope = conclude();
@@ -145,33 +176,44 @@ public final class ProfiledRun implements AutoCloseable {
         return false;
     }
 
+    /** The program has started by now. Returns the earlier runs that this one continues. */
     private Profile beginRecord() {
-        String scope = canonical(settings.scope());
+        if (info == null) info = describeRun();
         if (!recorder.hasBegun()) {
-            build = observer.modules.build(observer.processes.living().keySet());
-            recorder.begin(new RunInfo(
-                    id,
-                    startEpochNanos,
-                    settings.command().stream().map(Starter::asText).toList(),
-                    build,
-                    scope,
-                    settings.mode(),
-                    observer.perf != null ? "perf" : "timer",
-                    observer.perf != null ? PerfSamplers.PERIOD_NANOS : TIMER_PERIOD_NANOS,
-                    Runtime.getRuntime().availableProcessors(),
-                    settings.endToEnd(),
-                    job.hosts()));
+            if (settings.reset()) reset();
+            recorder.begin(info);
         }
-        Profile all = Profiles.history(settings.output().journal(), build, scope);
-        return new Profile(
-                all.runs().stream()
-                        .filter(run -> !run.info().id().equals(id) && run.info().mode() == settings.mode())
-                        .filter(run -> run.info().endToEnd() == settings.endToEnd())
-                        .toList(),
-                all.locations(),
-                all.notes(),
-                all.automaticPoints(),
-                all.ranks());
+        return History.continuedBy(info.withBinaries(binaries.all()), recent);
+    }
+
+    private RunInfo describeRun() {
+        List<String> command = settings.command().stream().map(Starter::asText).toList();
+        boolean recordsCommand = starter.environment()
+                .getOrDefault(Arguments.RECORD_VARIABLE, "")
+                .matches("(?i)1|true|yes|on|t|y");
+        return new RunInfo(
+                id,
+                startEpochNanos,
+                recordsCommand ? command : Arguments.hiddenIn(command),
+                observer.modules.build(observer.processes.living().keySet()),
+                canonical(settings.scope()),
+                settings.mode(),
+                observer.perf != null ? "perf" : "timer",
+                observer.perf != null ? PerfSamplers.PERIOD_NANOS : TIMER_PERIOD_NANOS,
+                Runtime.getRuntime().availableProcessors(),
+                settings.endToEnd(),
+                job.hosts(),
+                fingerprint,
+                Set.of());
+    }
+
+    /** A failure must not end the profiling of a program that is running. */
+    private void reset() {
+        try {
+            settings.output().reset();
+        } catch (UserError e) {
+            console.error(String.valueOf(e.getMessage()));
+        }
     }
 
     /** Returns whether the scope flags matched no code. */
@@ -240,7 +282,10 @@ public final class ProfiledRun implements AutoCloseable {
 
     @Override
     public void close() {
+        campaign.abandon();
         observer.close();
-        recorder.close();
+        recorder.closeInto(summaries.backlog);
+        // A rank's launcher has no later run to wait for, and may leave the summaries to another.
+        if (starter.standing() != Starter.Standing.ALONE) summaries.backlog.finish();
     }
 }

@@ -5,6 +5,7 @@ import causal.core.LocationInfo;
 import causal.core.Reading;
 import causal.core.RunInfo;
 import causal.core.Tally;
+import causal.core.format.FileErrors;
 import causal.core.format.JournalWriter;
 import causal.experiments.debuginfo.SourceText;
 import causal.experiments.launching.Console;
@@ -21,16 +22,19 @@ import org.jspecify.annotations.Nullable;
  * Writes one run to the journal. The run's first record names its build, which is known only once the program has
  * loaded its code, so what comes earlier is held back. A failure to write is reported and never stops the run.
  */
-final class Recorder implements AutoCloseable {
+final class Recorder {
     interface Entry {
         void writeTo(JournalWriter journal) throws IOException;
     }
 
     private final Path file;
     private final Console console;
+    private final SourceText sources = new SourceText(this::note);
     private final List<Entry> heldBack = new ArrayList<>();
     private final TallyBatches tallies = new TallyBatches(merged -> write(journal -> journal.append(merged)));
     private final Set<String> notes = new HashSet<>();
+    private volatile long firstNanos;
+    private volatile long lastNanos = Long.MAX_VALUE;
     private boolean begun;
     private boolean hasExperiments;
     private boolean muted;
@@ -58,19 +62,22 @@ final class Recorder implements AutoCloseable {
         this.retiming = retiming;
     }
 
+    /** Cuts later tallies and readings to this stretch of the run. Any thread may call it. */
+    void confine(long firstNanos, long lastNanos) {
+        this.firstNanos = firstNanos;
+        this.lastNanos = lastNanos;
+    }
+
     void begin(RunInfo info) {
         begun = true;
-        try {
-            journal = JournalWriter.open(file, info);
-        } catch (IOException e) {
-            complain(e);
-        }
+        journal = JournalWriter.open(file, info);
         heldBack.forEach(this::write);
         heldBack.clear();
     }
 
     void describe(LocationInfo info) {
-        write(journal -> journal.describe(info.withSourceText(SourceText.of(info))));
+        LocationInfo quoted = sources.quote(info);
+        write(journal -> journal.describe(quoted));
     }
 
     void add(Experiment experiment) {
@@ -80,11 +87,14 @@ final class Recorder implements AutoCloseable {
     }
 
     void add(Reading reading) {
-        write(journal -> journal.append(reading));
+        if (reading.atNanos() <= lastNanos) write(journal -> journal.append(reading));
     }
 
     void add(Tally tally) {
-        tallies.add(retiming.apply(tally));
+        long start = confined(tally.startNanos());
+        long wall = confined(tally.startNanos() + tally.wallNanos()) - start;
+        tallies.add(retiming.apply(
+                new Tally(start, wall, Math.min(tally.pauseNanos(), wall), tally.visits(), tally.samples())));
     }
 
     /** Tells the user now, and the report later. */
@@ -95,6 +105,7 @@ final class Recorder implements AutoCloseable {
 
     void flush() {
         tallies.flush();
+        if (begun) write(JournalWriter::flush);
     }
 
     void write(Entry entry) {
@@ -106,16 +117,17 @@ final class Recorder implements AutoCloseable {
         }
     }
 
-    private void complain(IOException cause) {
-        console.note(
-                "cannot write to " + file + ": " + cause.getMessage() + ".\n  Experiments are being lost, but those"
-                        + " written before are kept. Make room there, or set ROCPROFSYS_OUTPUT_PATH.");
+    private long confined(long nanos) {
+        return Math.max(firstNanos, Math.min(nanos, lastNanos));
     }
 
-    @Override
-    public void close() {
+    private void complain(IOException cause) {
+        console.note("cannot write to " + file + ": " + FileErrors.reason(cause) + ".\n  Make room there. Up to "
+                + (JournalWriter.KEPT_BYTES >> 20) + " MiB of records wait in memory until the launcher ends.");
+    }
+
+    void closeInto(Backlog backlog) {
         flush();
-        muted = false;
-        if (begun) write(JournalWriter::close);
+        if (journal != null) backlog.add(journal);
     }
 }

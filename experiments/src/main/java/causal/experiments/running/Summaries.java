@@ -2,6 +2,7 @@ package causal.experiments.running;
 
 import causal.analysis.report.Summary;
 import causal.core.UserError;
+import causal.core.format.FileErrors;
 import causal.core.format.OutputFiles;
 import causal.core.format.Profiles;
 import causal.experiments.launching.Console;
@@ -16,11 +17,14 @@ import java.util.Map;
 public final class Summaries {
     private static final int FINDINGS = 3;
 
+    final Backlog backlog;
+
     private final Console console;
     private final Map<OutputFiles, Boolean> hasSamples = new LinkedHashMap<>();
 
     public Summaries(Console console) {
         this.console = console;
+        backlog = new Backlog(console);
     }
 
     void add(RunSettings settings, String runId, boolean sampled, boolean isFinal) {
@@ -35,21 +39,31 @@ public final class Summaries {
     }
 
     public void publish() {
+        backlog.finish();
         hasSamples.forEach(this::publish);
         hasSamples.clear();
     }
 
     private void publish(OutputFiles files, boolean sampled) {
+        if (files.journal().toFile().length() == 0) return;
         try {
-            files.export();
+            for (Path kept : files.export()) {
+                console.note(
+                        "a file that was not exported from this journal was in the way, and is now\n  " + nearby(kept));
+            }
             if (!sampled || console.isSilent()) return;
             console.note("wrote " + nearby(files.json()) + "\n  and " + nearby(files.coz()));
         } catch (IOException e) {
             complain(files.coz(), e, files);
+        } catch (UserError e) {
+            console.error(String.valueOf(e.getMessage()));
+            return;
         }
         try {
             String findings = Summary.topFindings(
-                    Profiles.newestBuild(Profiles.read(List.of(files.journal()))), FINDINGS, console.hasColour());
+                    Profiles.lastCommand(Profiles.newestBuild(Profiles.read(List.of(files.journal())))),
+                    FINDINGS,
+                    console.hasColour());
             console.report("\n" + findings + "\n");
             console.note("for the whole report, run\n  rocprof-sys-causal-report " + quoted(nearby(files.journal())));
         } catch (UserError e) {
@@ -58,7 +72,7 @@ public final class Summaries {
     }
 
     private void complain(Path file, IOException cause, OutputFiles files) {
-        console.error("cannot write " + nearby(file) + ": " + cause.getMessage() + ".\n  The experiments are kept in "
+        console.error("cannot write " + nearby(file) + ": " + FileErrors.reason(cause) + ".\n  What was recorded is in "
                 + nearby(files.journal()) + ", which rocprof-sys-causal-report reads.");
     }
 

@@ -49,7 +49,11 @@ public final class Scheduler {
      * @param untilConfident stop offering trials once the leaders are settled
      */
     public Scheduler(List<Integer> speedups, boolean untilConfident, Profile history, RandomGenerator random) {
-        planner = new Planner(speedups, random);
+        this(new Planner(speedups, random), untilConfident, history);
+    }
+
+    private Scheduler(Planner planner, boolean untilConfident, Profile history) {
+        this.planner = planner;
         settlement = untilConfident ? new Settlement(history) : null;
         int older = -REMEMBERED_EXPERIMENTS;
         for (Run run : history.runs()) older += run.experiments().size();
@@ -70,6 +74,11 @@ public final class Scheduler {
                 pair.add(experiment);
             }
         }
+    }
+
+    /** One that starts again from other earlier runs, and goes on numbering this run's pairs. */
+    public Scheduler withHistory(Profile history) {
+        return new Scheduler(planner, settlement != null, history);
     }
 
     /** Takes what was sampled and counted since the last call. */
