@@ -1,0 +1,3 @@
+void step(void) {
+    for (volatile int i = 0; i < ROUNDS; i++);
+}
