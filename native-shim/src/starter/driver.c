@@ -7,7 +7,6 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 /* Where the driver writes to us, as Starter.java knows too. The JVM may print to its standard output. */
@@ -32,38 +31,39 @@ static char *library_folder(void) {
     return folder;
 }
 
-static void raise_limit(int resource) {
-    struct rlimit limit;
-    if (getrlimit(resource, &limit) == 0) setrlimit(resource, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-}
-
 static _Noreturn void execute_java(const char *folder) {
     /* The build sets this, to record the classes that a run loads. */
     const char *archive = getenv("CAUSAL_RECORD_CLASSES") ? "ArchiveClassesAtExit" : "SharedArchiveFile";
     /* The JVM takes its file names' encoding from the locale. */
     char *environment[] = {"LC_ALL=C.UTF-8", "MALLOC_ARENA_MAX=2", NULL};
+    unsigned long heap_mb = fitting_heap_mb();
     char *words[] = {
         "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
         /* Batch systems limit the address space. */
-        "-XX:CompressedClassSpaceSize=64m",
+        "-XX:CompressedClassSpaceSize=64m", heap_mb ? text("-Xmx%lum", heap_mb) : "-XX:MaxRAMPercentage=25",
         /* Its code runs a few times a second, and would stay interpreted. */
         "-XX:CompileThresholdScaling=0.2", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xlog:disable", "-Xshare:auto",
         "-XX:-CreateCoredumpOnCrash", "-XX:+SuppressFatalErrorMessage", "--enable-native-access=ALL-UNNAMED",
         "-Djna.nounpack=true", "-Djna.platform.library.path=/usr/lib", /* or JNA runs ldconfig */
         text("-XX:%s=%s/driver.jsa", archive, folder), text("-Djna.boot.library.path=%s", folder),
-        text("-Dcausal.lib=%s", folder), "-cp", text("%s/experiments.jar", folder), "causal.experiments.Driver", NULL};
+        text("-Dcausal.perf.fatal=%s", is_perf_fatal() ? "true" : "false"), text("-Dcausal.lib=%s", folder), "-cp",
+        text("%s/experiments.jar", folder), "causal.experiments.Driver", NULL};
     const char *home = getenv("JAVA_HOME");
     if (home && *home) execve(text("%s/bin/java", home), words, environment);
     execvpe("java", words, environment);
-    execve("/usr/bin/java", words, environment);
-    _exit(1);
+    if (errno == ENOENT || errno == EACCES || errno == ENOTDIR) execve("/usr/bin/java", words, environment);
+    if (errno != ENOENT) fail("the program was not started: cannot run java");
+    fputs(
+        "rocprof-sys-causal: the program was not started: the profiler needs Java 17 or later, and found none.\n"
+        "  Install it (apt install default-jre-headless, or dnf install java-17-openjdk-headless), or set JAVA_HOME.\n",
+        stderr);
+    _exit(ALREADY_EXPLAINED);
 }
 
 static _Noreturn void become_driver(const char *folder, int input, int orders) {
     setsid();
     unbind_if_rank();
-    raise_limit(RLIMIT_NOFILE);
-    raise_limit(RLIMIT_FSIZE);
+    make_room_for_driver();
     if (fcntl(STDERR_FILENO, F_GETFD) < 0) dup2(open("/dev/null", O_WRONLY), STDERR_FILENO);
     dup2(input, STDIN_FILENO);
     dup2(STDERR_FILENO, STDOUT_FILENO);

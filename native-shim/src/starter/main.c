@@ -10,6 +10,8 @@
 
 enum { FIRST_PRIVATE_DESCRIPTOR = 10 };
 
+static pid_t starter_pid;
+
 static struct outcome run_as_asked(const struct driver *driver) {
     char **command = receive_words(driver), **changes = command ? receive_words(driver) : NULL;
     if (!changes || !command[0]) fail("lost the driver");
@@ -20,7 +22,7 @@ static struct outcome run_as_asked(const struct driver *driver) {
     snprintf(status, sizeof status, "%d", outcome.status);
     snprintf(error, sizeof error, "%d", outcome.start_error);
     send_words(driver, (char *[]){status, error, outcome.was_told_to_end ? "stop" : "go",
-                                  outcome.was_killed ? "killed" : "exited", NULL});
+                                  outcome.fatal_signal ? "killed" : "exited", NULL});
     free_words(command);
     free_words(changes);
     return outcome;
@@ -28,47 +30,57 @@ static struct outcome run_as_asked(const struct driver *driver) {
 
 int main(int argc, char **argv) {
     (void)argc;
+    starter_pid = getpid();
     remember_inheritance(argv);
     static char *const STANDINGS[] = {[ALONE] = "alone", [ELECTED] = "elected", [INNER] = "inner"};
     char *standing = STANDINGS[join_siblings(argv)];
     struct driver driver = start_driver();
     char pid[NUMBER_BYTES];
-    snprintf(pid, sizeof pid, "%d", getpid());
+    snprintf(pid, sizeof pid, "%d", starter_pid);
     send_words(&driver, (char *[]){pid, isatty(STDERR_FILENO) ? "terminal" : "file", standing, NULL});
     send_words(&driver, argv);
     send_words(&driver, environ);
 
-    int status = -1;
+    struct outcome last = {.status = -1};
     for (char **order; (order = receive_words(&driver)) && order[0] && order[1]; free_words(order)) {
-        if (strcmp(order[0], "run") == 0) status = run_as_asked(&driver).status;
+        if (strcmp(order[0], "run") == 0) last = run_as_asked(&driver);
         if (strcmp(order[0], "print") == 0) fputs(order[1], stdout);
         if (strcmp(order[0], "exit") == 0) dismiss_siblings(order[1]);
         if (strcmp(order[0], "exit") == 0) waitpid(driver.pid, NULL, 0);
         /* "leave" lets the driver go on with a daemon. */
-        if (strcmp(order[0], "exit") == 0 || strcmp(order[0], "leave") == 0) exit((int)strtol(order[1], NULL, 10));
-    }
-    if (status >= 0) {
-        fputs("rocprof-sys-causal: the profiler ended before the program did.\n"
-              "  The experiments until then are kept: read them with rocprof-sys-causal-report.\n",
-              stderr);
-        return status;
+        if (strcmp(order[0], "exit") == 0 || strcmp(order[0], "leave") == 0)
+            end_as_program_did((int)strtol(order[1], NULL, 10), last.fatal_signal);
     }
     dismiss_siblings("1");
-    fputs(
-        "rocprof-sys-causal: the program was not started: the profiler needs Java 17 or later, which did not start.\n"
-        "  Install it (apt install default-jre-headless, or dnf install java-17-openjdk-headless), or set JAVA_HOME.\n",
-        stderr);
-    return 1;
+    explain_lost_driver(driver.pid, last.status >= 0);
+    end_as_program_did(last.status >= 0 ? last.status : 1, last.fatal_signal);
+}
+
+static const char *remedy_for(int error) {
+    switch (error) {
+    case EMFILE:
+        return "Raise the limit on open files, ulimit -n.";
+    case EAGAIN:
+        return "Raise the limit on processes, ulimit -u, or the cgroup's pids.max.";
+    case ENOMEM:
+        return "Free some memory, or raise ulimit -v.";
+    case EPERM:
+    case ENOSYS:
+        return "A seccomp filter is the likely cause. Run the profiler outside it.";
+    default:
+        return "Check the installation, and that /proc is mounted.";
+    }
 }
 
 void fail(const char *what) {
-    fprintf(stderr, "rocprof-sys-causal: %s: %s.\n  Check the installation, and the limits that ulimit -a shows.\n",
-            what, strerror(errno));
-    _exit(1);
+    fprintf(stderr, "rocprof-sys-causal: %s: %s.\n  %s\n", what, strerror(errno), remedy_for(errno));
+    _exit(getpid() == starter_pid ? 1 : ALREADY_EXPLAINED);
 }
 
 int private_descriptor(int descriptor) {
     int moved = descriptor < 0 ? -1 : fcntl(descriptor, F_DUPFD_CLOEXEC, FIRST_PRIVATE_DESCRIPTOR);
+    /* That is how fcntl() says that the limit is below the number asked for. */
+    if (moved < 0 && errno == EINVAL) errno = EMFILE;
     if (moved < 0) fail("cannot set up the profiler");
     close(descriptor);
     return moved;

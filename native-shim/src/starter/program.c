@@ -36,13 +36,15 @@ static sigset_t only(int number) {
 }
 
 /* A signal does not tell whether it was sent to the whole process group, and so has reached the program already.
- * An idle member of the group, under a name that pkill will not match, does. */
+ * An idle member of the group, under a name that pkill will not match, does. It also passes on the one signal that the
+ * starter cannot, SIGKILL. A parent-death signal would not do: a program loses it when it changes user. */
 static struct witness start_witness(void) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) fail("cannot set up the profiler");
     for (int i = 0; i < 2; i++) ends[i] = private_descriptor(ends[i]);
     pid_t pid = fork();
-    if (pid != 0) {
+    if (pid < 0) fail("cannot start the program");
+    if (pid > 0) {
         close(ends[1]);
         return (struct witness){pid, ends[0]};
     }
@@ -50,11 +52,15 @@ static struct witness start_witness(void) {
     for (char **word = own_words; *word; word++) memset(*word, 0, strlen(*word));
     dup2(ends[1], STDIN_FILENO);
     close_from(1);
+    prctl(PR_SET_PDEATHSIG, SIGCONT); /* in case the whole group is stopped then */
+    pid_t program;
+    if (read(STDIN_FILENO, &program, sizeof program) != sizeof program) _exit(0);
     for (char number; read(STDIN_FILENO, &number, 1) == 1;) {
         sigset_t asked = only(number);
         char saw = (char)(sigtimedwait(&asked, NULL, &(struct timespec){.tv_nsec = 20000000}) == number);
         if (write(STDIN_FILENO, &saw, 1) != 1) break;
     }
+    kill(program, SIGKILL);
     _exit(0);
 }
 
@@ -79,7 +85,9 @@ void replace_with_program(char **command, char **changes) {
     _exit(error == ENOENT ? 127 : 126);
 }
 
-static _Noreturn void become_program(char **command, char **changes, int errors) {
+static _Noreturn void become_program(char **command, char **changes, struct witness witness, int errors) {
+    pid_t self = getpid();
+    send(witness.socket, &self, sizeof self, MSG_NOSIGNAL);
     execute(command, changes);
     int error = errno;
     _exit(write(errors, &error, sizeof error) > 0 && error == ENOENT ? 127 : 126);
@@ -129,7 +137,7 @@ static struct outcome stand_in_for(pid_t program, struct witness witness, const 
         while (waitpid(program, &status, WNOHANG | WUNTRACED | WCONTINUED) == program) {
             stopped_by = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
             if (!WIFEXITED(status) && !WIFSIGNALED(status)) continue;
-            outcome.was_killed = WIFSIGNALED(status);
+            outcome.fatal_signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
             outcome.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
             return outcome;
         }
@@ -150,14 +158,14 @@ struct outcome run_program(char **command, char **changes) {
     if (pipe2(errors, O_CLOEXEC) != 0) fail("cannot start the program");
     pid_t program = fork();
     if (program < 0) fail("cannot start the program");
-    if (program == 0) become_program(command, changes, errors[1]);
+    if (program == 0) become_program(command, changes, witness, errors[1]);
     close(errors[1]);
     if (read(errors[0], &start_error, sizeof start_error) < 0) start_error = 0;
     close(errors[0]);
 
     struct outcome outcome = stand_in_for(program, witness, &all);
     outcome.start_error = start_error;
-    if (witness.pid > 0 && kill(witness.pid, SIGKILL) == 0) waitpid(witness.pid, NULL, 0);
+    if (kill(witness.pid, SIGKILL) == 0) waitpid(witness.pid, NULL, 0);
     close(witness.socket);
     /* What came with the program's end was meant for the program. */
     for (int number; (number = sigtimedwait(&all, NULL, &(struct timespec){0})) > 0;)

@@ -8,6 +8,8 @@
 #include <sys/types.h>
 
 enum { NUMBER_BYTES = 16 };
+/* The status of a driver's process that has told the user why it cannot start. */
+enum { ALREADY_EXPLAINED = 125 };
 
 /* Exits with status 1, after naming errno's cause. */
 _Noreturn void fail(const char *what);
@@ -27,10 +29,23 @@ void send_words(const struct driver *driver, char *const *words);
 char **receive_words(const struct driver *driver);
 void free_words(char **words);
 
+/* Lifts this process's soft limits, and exits with the cause if a JVM would still not fit. */
+void make_room_for_driver(void);
+/* The largest heap that the limit on address space allows, or 0 if the JVM's own choice will do. */
+unsigned long fitting_heap_mb(void);
+/* Whether a seccomp filter kills whoever calls perf_event_open. */
+bool is_perf_fatal(void);
+
+void forbid_core_dump(void);
+/* Exits with the status, or says that a signal killed the program and dies of the same one. */
+_Noreturn void end_as_program_did(int status, int fatal_signal);
+void explain_lost_driver(pid_t driver, bool program_ran);
+
 struct outcome {
-    int status;      /* as a shell gives it */
-    int start_error; /* the errno value of a failed exec, or 0 */
-    bool was_killed, was_told_to_end;
+    int status;       /* as a shell gives it */
+    int start_error;  /* the errno value of a failed exec, or 0 */
+    int fatal_signal; /* or 0 */
+    bool was_told_to_end;
 };
 
 void remember_inheritance(char **argv);

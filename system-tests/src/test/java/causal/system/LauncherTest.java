@@ -95,8 +95,8 @@ class LauncherTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"rocprof-sys-causal, KILL", "java, KILL", "java, STOP"})
-    void theProgramOutlivesTheProfilerAndIsPausedNoMore(String victim, String signal) throws Exception {
+    @CsvSource({"KILL", "STOP"})
+    void theProgramOutlivesTheDriverAndIsPausedNoMore(String signal) throws Exception {
         // At 100 %, the thread that watches its clock can end only when the pauses do.
         String line = Cases.scope("waits.c", "holds up the other thread");
         try (var run =
@@ -105,8 +105,7 @@ class LauncherTest {
             List<ProcessHandle> family = run.launcher().descendants().toList();
             ProcessHandle driver = named(family, "java");
             ProcessHandle program = named(family, "cases");
-            signal(signal, victim.equals("java") ? driver.pid() : run.launcher().pid());
-            if (!victim.equals("java")) Profiled.waitUntil("the driver's end", () -> hasEnded(driver));
+            signal(signal, driver.pid());
             assertThat(hasEnded(program)).isFalse();
             Files.writeString(folder.resolve("stop"), "");
             Profiled.waitUntil("the program's end", () -> hasEnded(program));
@@ -116,6 +115,46 @@ class LauncherTest {
                     .noneMatch(row -> row.contains(" " + driver.pid() + " "));
         }
         assertThat(Profiled.experiments(folder)).anyMatch(Profiled.SPED_UP);
+    }
+
+    @Test
+    void killingTheLauncherEndsTheProgramAndKeepsTheExperiments() {
+        try (var run = new Profiled(folder, "--", Cases.PROGRAM, "plain")) {
+            List<ProcessHandle> family =
+                    run.await(1, Profiled.SPED_UP).launcher().descendants().toList();
+            signal("KILL", run.launcher().pid());
+            Profiled.waitUntil("the end of them all", () -> family.stream().allMatch(LauncherTest::hasEnded));
+        }
+        assertThat(Profiled.experiments(folder)).anyMatch(Profiled.SPED_UP);
+        assertThat(folder.resolve("causal/experiments.coz")).content().contains("throughput-point");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "kill -INT $$, 2, SIGINT",
+        "kill -SEGV $$, 11, SIGSEGV",
+        "kill -SYS $$, 31, seccomp",
+        "exit 139, 35584, no experiments"
+    })
+    void theParentSeesTheProgramsEndAndNoSecondCore(String script, String waitStatus, String words) {
+        String parent = """
+                import os, resource, signal, sys
+                resource.setrlimit(resource.RLIMIT_CORE, resource.getrlimit(resource.RLIMIT_CORE)[1:] * 2)
+                print(os.waitpid(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, setsigdef=[signal.SIGINT]), 0)[1])
+                """;
+        Command.Result result = new Command(
+                        folder,
+                        Peers.command("python3", "python3"),
+                        "-c",
+                        parent,
+                        Product.LAUNCHER,
+                        "--",
+                        "sh",
+                        "-c",
+                        "ulimit -c 0; " + script)
+                .succeed();
+        assertThat(result.out().strip()).isEqualTo(waitStatus);
+        assertThat(result.err()).contains(words);
     }
 
     private static ProcessHandle named(List<ProcessHandle> processes, String name) {

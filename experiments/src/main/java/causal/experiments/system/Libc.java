@@ -9,12 +9,17 @@ import org.jspecify.annotations.Nullable;
 /** The calls of Linux that Java lacks. They return -1 on failure, with the cause in {@link #lastError}. */
 public final class Libc {
     public static final int O_RDONLY = 0;
+    public static final int ENOMEM = 12;
+    public static final int EINVAL = 22;
+    public static final int ENOSPC = 28;
 
     private Libc() {}
 
     /** Loading JNA takes as long as reading the command line, so the two overlap. */
     public static void loadInBackground() {
         Thread loader = new Thread(Libc::errno, "load libc");
+        // The first real call fails in the same way, and is reported.
+        loader.setUncaughtExceptionHandler((thread, failure) -> {});
         loader.setDaemon(true);
         loader.start();
     }
@@ -48,7 +53,9 @@ public final class Libc {
     /** Also removes it: Linux lets others attach it all the same, and frees it when the last has gone. Null on failure. */
     public static @Nullable Pointer attachAndRemove(int segment) {
         long address = Calls.shmat(segment, 0, 0);
+        int errno = errno();
         Calls.shmctl(segment, 0, 0);
+        Native.setLastError(errno);
         return address == -1 ? null : new Pointer(address);
     }
 

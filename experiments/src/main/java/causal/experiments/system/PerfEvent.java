@@ -18,11 +18,13 @@ public final class PerfEvent implements AutoCloseable {
     private static final long REMOVE_ON_EXEC = 1L << 36;
     private static final long SET_PERIOD = 0x40082404;
     private static final long REFRESH = 0x2402;
-    private static final int EINVAL = 22;
     private static final int F_SETFL = 4;
     private static final int F_SETSIG = 10;
     private static final int F_SETOWN_EX = 15;
     private static final int O_ASYNC = 0x2000;
+
+    /** The starter has found that the call would kill the driver. */
+    private static final boolean IS_FATAL = Boolean.getBoolean("causal.perf.fatal");
 
     private final int descriptor;
 
@@ -83,8 +85,9 @@ public final class PerfEvent implements AutoCloseable {
     }
 
     private static PerfEvent open(Memory attributes, int tid) throws IOException {
+        if (IS_FATAL) throw new IOException("a seccomp filter forbids perf_event_open");
         int descriptor = Libc.perfEventOpen(attributes, tid);
-        if (descriptor < 0 && Libc.errno() == EINVAL && !Kernel.isAtLeast(5, 13))
+        if (descriptor < 0 && Libc.errno() == Libc.EINVAL && !Kernel.isAtLeast(5, 13))
             throw new IOException("before Linux 5.13 an event outlives an exec, and could kill the next program");
         if (descriptor < 0) throw new IOException(Libc.lastError());
         return new PerfEvent(descriptor);
