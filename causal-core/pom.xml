@@ -19,7 +19,6 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-      <version>2.18.0</version>
     </dependency>
   </dependencies>
 </project>

@@ -6,6 +6,8 @@ public final class TerminalText {
 
     /** The text on one line, with tabs as spaces and other control and direction characters replaced. */
     public static String inert(String text) {
-        return text.replace('\t', ' ').replaceAll("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]", "\uFFFD");
+        return NativeText.legible(text)
+                .replace('\t', ' ')
+                .replaceAll("[\\p{Cc}\\u2028-\\u202E\\u2066-\\u2069]", "\uFFFD");
     }
 }

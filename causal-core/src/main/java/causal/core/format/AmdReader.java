@@ -1,17 +1,14 @@
 package causal.core.format;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.Throughput;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.PushbackReader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -36,13 +33,11 @@ final class AmdReader {
     }
 
     void read(InputStream in) throws IOException {
-        // Through a reader, a file name that is not UTF-8 costs a character and not the rest of the file.
-        var text = new PushbackReader(new InputStreamReader(in, UTF_8));
-        int first = text.read();
-        if (first != '\uFEFF') text.unread(first);
-        try (JsonParser parser = Json.FACTORY.createParser(text)) {
+        try (JsonParser parser = Json.FACTORY.createParser(TextFiles.reader(in))) {
             try {
                 while (parser.nextToken() != null) descend(parser, 0);
+            } catch (StreamConstraintsException e) {
+                throw new Limits.Exceeded("a name", Limits.NAME_CHARS, "characters");
             } catch (JsonProcessingException e) {
                 damage.remark("it is cut short or damaged at line "
                         + parser.currentLocation().getLineNr() + "; only the experiments before that were read.");
@@ -82,9 +77,11 @@ final class AmdReader {
                     default -> skip(parser);
                 }
             }
-        } finally {
+        } catch (JsonProcessingException cut) {
             run.finish(source + "#" + ++runCount, startNanos, profile);
+            throw cut;
         }
+        run.finish(source + "#" + ++runCount, startNanos, profile);
     }
 
     private void experiment(Fields record, ImportedRun run) {

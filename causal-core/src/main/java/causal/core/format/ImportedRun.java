@@ -65,6 +65,7 @@ final class ImportedRun {
             long selectedSamples,
             List<Throughput> throughputs,
             List<Latency> latencies) {
+        Limits.checkExperiments(experiments.size() + 1L);
         long wallNanos = durationNanos + pauseNanos;
         experiments.add(new Experiment(
                 location,

@@ -21,6 +21,7 @@ final class Json {
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
                     .maxStringLength(Limits.LINE_BYTES)
+                    .maxNameLength(Limits.NAME_CHARS)
                     .build())
             .build();
 

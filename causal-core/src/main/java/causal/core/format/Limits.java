@@ -24,6 +24,14 @@ final class Limits {
         return text.length() <= NAME_CHARS ? text : text.substring(0, NAME_CHARS);
     }
 
+    static void checkExperiments(long count) {
+        if (count > EXPERIMENTS) throw new Exceeded("the profile", EXPERIMENTS, "experiments");
+    }
+
+    static void checkNames(long count) {
+        if (count > DISTINCT_NAMES) throw new Exceeded("the profile", DISTINCT_NAMES, "distinct names and stacks");
+    }
+
     static String checked(String text) {
         if (text.length() > NAME_CHARS) throw new Exceeded("a name", NAME_CHARS, "characters");
         return text;

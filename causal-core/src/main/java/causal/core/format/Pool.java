@@ -15,9 +15,7 @@ final class Pool {
     /** For names, locations and stacks. */
     @SuppressWarnings("unchecked") // a value is stored only under itself
     <T> T share(T value) {
-        if (shared.size() > Limits.DISTINCT_NAMES) {
-            throw new Limits.Exceeded("the profile", Limits.DISTINCT_NAMES, "distinct names and stacks");
-        }
+        Limits.checkNames(shared.size());
         Object earlier = shared.putIfAbsent(value, value);
         return earlier == null ? value : (T) earlier;
     }

@@ -123,9 +123,9 @@ class ImportTest {
 
     @ParameterizedTest
     @ValueSource(strings = {COZ_TEXT, COZ_JSON_LINES, AMD_JSON})
-    void aNameThatIsNotUtf8CostsNoExperiment(String content) throws IOException {
+    void aNameThatIsNotUtf8IsRefusedWithItsRemedy(String content) throws IOException {
         Path file = Files.writeString(folder.resolve("p"), content.replace("a.c", "\u00E9.c"), ISO_8859_1);
-        assertThat(experiments(Example.read(file))).hasSize(2);
+        assertThatThrownBy(() -> Example.read(file)).hasMessageContainingAll("not UTF-8", "iconv");
     }
 
     @Test
