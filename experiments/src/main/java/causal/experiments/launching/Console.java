@@ -60,8 +60,14 @@ public final class Console {
         if (verbosity >= 0) write(lines);
     }
 
-    /** A fault of our own. The program is left to run on. */
+    /** A fault of our own, or a limit that the driver has met. The program is left to run on. */
     public void defect(Throwable cause) {
+        if (cause instanceof OutOfMemoryError) {
+            error(
+                    "profiling stopped for want of memory or threads: " + cause.getMessage()
+                            + ".\n  The experiments until then are kept. Raise ulimit -v or ulimit -u, or narrow the scope with -B.");
+            return;
+        }
         error("profiling stopped on an internal error: " + cause
                 + "\n  The experiments until then are kept. Please report it, with the output of -v 1.");
         if (wantsDetail()) cause.printStackTrace();

@@ -2,6 +2,7 @@ package causal.experiments.launching;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import causal.core.NativePaths;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -35,12 +36,11 @@ public enum Executable {
         this.remedy = remedy;
     }
 
-    /** The command and the environment are one char per byte. */
     public static Optional<Path> find(String command, Map<String, String> environment) {
         String search = command.contains("/") ? "" : environment.getOrDefault("PATH", "/bin:/usr/bin");
         try {
             for (String folder : search.split(":", -1)) {
-                Path file = Path.of(Starter.asText(folder)).resolve(Starter.asText(command));
+                Path file = NativePaths.named(folder).resolve(NativePaths.of(command));
                 if (Files.isRegularFile(file) && Files.isExecutable(file)) return Optional.of(file);
             }
             return Optional.empty();

@@ -1,5 +1,6 @@
 package causal.experiments.launching;
 
+import causal.core.NativePaths;
 import causal.core.UserError;
 import causal.experiments.settings.RunSettings;
 import causal.experiments.system.Libc;
@@ -11,7 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The changes to the program's environment. Names and values are one char per byte. */
+/** The changes to the program's environment. */
 public final class Preload {
     private static final Map<Path, String> SAFE_PATHS = new HashMap<>();
 
@@ -34,7 +35,8 @@ public final class Preload {
     /** Adds the shim, after whatever the user preloads. */
     public void addShim(String regionAddress) {
         Path shim = installed("librocprof-sys-causal-shim.so");
-        if (!Files.isReadable(shim)) throw new UserError(shim + " is missing.", "Install rocprof-sys-causal again.");
+        if (!Files.isReadable(shim))
+            throw new UserError(shim + " is missing or unreadable.", "Install rocprof-sys-causal again.");
         set.put(Layout.REGION_VARIABLE, regionAddress);
         if (!inherited.containsKey(Layout.FORBIDDEN_CALLS_VARIABLE))
             set.put(Layout.FORBIDDEN_CALLS_VARIABLE, "0".repeat(Layout.SYSTEM_CALLS / 4));
@@ -61,7 +63,7 @@ public final class Preload {
 
     /** The loader splits its lists at spaces and colons, and knows no quoting; a descriptor of ours has neither. */
     public static String withoutSeparators(Path file) {
-        if (!file.toString().matches("(?s).*[ :;$].*")) return Starter.asBytes(file.toString());
+        if (!file.toString().matches("(?s).*[ :;$].*")) return NativePaths.text(file);
         return SAFE_PATHS.computeIfAbsent(
                 file,
                 path -> "/proc/" + ProcessHandle.current().pid() + "/fd/" + Libc.open(path.toString(), Libc.O_RDONLY));

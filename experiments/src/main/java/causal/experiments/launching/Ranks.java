@@ -1,5 +1,6 @@
 package causal.experiments.launching;
 
+import causal.core.NativePaths;
 import causal.core.UserError;
 import causal.experiments.debuginfo.ScopeRules;
 import causal.experiments.settings.RunSettings;
@@ -62,11 +63,11 @@ public final class Ranks {
 
     /**
      * Under {@code -l}, the command with a starter before the program, for the hosts that this driver cannot reach.
-     * Empty unless a parallel launcher runs that one program. Words are one char per byte.
+     * Empty unless a parallel launcher runs that one program.
      */
     public static Optional<List<String>> withInnerStarter(RunSettings settings, Map<String, String> environment) {
         List<String> command = settings.command();
-        String program = Starter.asBytes(settings.programName());
+        String program = settings.programName();
         if (!settings.enabled() || baseName(command.get(0)).equals(program)) return Optional.empty();
         List<Integer> named = IntStream.range(1, command.size())
                 .filter(at -> !command.get(at).startsWith("-")
@@ -77,8 +78,8 @@ public final class Ranks {
                 .filter(each -> Executable.find(command.get(each), environment).isPresent())
                 .findFirst()
                 .orElse(named.size() == 1 ? named.get(0) : 0);
-        String starter = Starter.asBytes(
-                Preload.installed("../../bin/rocprof-sys-causal").normalize().toString());
+        String starter =
+                textOf(Preload.installed("../../bin/rocprof-sys-causal").normalize());
         boolean isParallel = command.subList(0, at).stream().anyMatch(Ranks::isLauncher);
         boolean hasOtherPrograms = command.contains(":") || command.contains("--multi-prog");
         if (!isParallel || hasOtherPrograms || starter.contains("=")) return Optional.empty();
@@ -102,12 +103,12 @@ public final class Ranks {
         Path journal = settings.output()
                 .folder()
                 .toAbsolutePath()
-                .resolve(settings.output().name());
+                .resolve(NativePaths.of(settings.output().name()));
         Path folder = settings.output().folder().toAbsolutePath();
         while (folder.getParent() != null && !folder.toString().endsWith(OUTPUT_FOLDER)) folder = folder.getParent();
-        variables.put("ROCPROFSYS_OUTPUT_PATH", bytesOf(folder.getParent()));
-        variables.put("ROCPROFSYS_OUTPUT_PREFIX", bytesOf(folder.getFileName()).replaceFirst(OUTPUT_FOLDER + "$", ""));
-        variables.put("ROCPROFSYS_CAUSAL_FILE", bytesOf(folder.relativize(journal)));
+        variables.put("ROCPROFSYS_OUTPUT_PATH", textOf(folder.getParent()));
+        variables.put("ROCPROFSYS_OUTPUT_PREFIX", textOf(folder.getFileName()).replaceFirst(OUTPUT_FOLDER + "$", ""));
+        variables.put("ROCPROFSYS_CAUSAL_FILE", textOf(folder.relativize(journal)));
         for (String name : List.of("TIME_OUTPUT", "USE_PID", "CAUSAL_FILE_RESET"))
             variables.put("ROCPROFSYS_" + name, "false");
         variables.put(EVERY_RANK, environment.getOrDefault(EVERY_RANK, "1"));
@@ -115,8 +116,8 @@ public final class Ranks {
         return variables;
     }
 
-    private static String bytesOf(@Nullable Path path) {
-        return path == null ? "" : Starter.asBytes(path.toString());
+    private static String textOf(@Nullable Path path) {
+        return path == null ? "" : NativePaths.text(path);
     }
 
     private static boolean isLauncher(String word) {

@@ -1,8 +1,6 @@
 package causal.experiments.launching;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativeText;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.FileOutputStream;
@@ -21,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The C program that the user ran, which runs their program for us. A message is a count and that many words, each
- * ended by a NUL. Words are held one char per byte, so that they return unchanged.
+ * ended by a NUL. Words are {@link NativeText}, so that they return unchanged.
  */
 public final class Starter {
     private static final String ORDERS = "/proc/self/fd/3";
@@ -72,12 +70,9 @@ public final class Starter {
         return new Starter(System.in, new FileOutputStream(ORDERS));
     }
 
-    public static String asBytes(String text) {
-        return new String(text.getBytes(UTF_8), ISO_8859_1);
-    }
-
-    public static String asText(String bytes) {
-        return new String(bytes.getBytes(ISO_8859_1), UTF_8);
+    /** Words are text already. */
+    public static String asText(String word) {
+        return word;
     }
 
     public long pid() {
@@ -107,9 +102,6 @@ public final class Starter {
 
     /** Starts the program. Changes are NAME=VALUE to set and NAME to unset. The caller is unparked at its end. */
     public CompletableFuture<Outcome> run(List<String> command, List<String> changes) {
-        send(List.of("run", ""));
-        send(command);
-        send(changes);
         var outcome = new CompletableFuture<Outcome>();
         Thread caller = Thread.currentThread();
         Thread waiter = new Thread(
@@ -121,6 +113,10 @@ public final class Starter {
         waiter.setDaemon(true);
         waiter.start();
         running = outcome;
+        // Last, so that a limit on threads is met before the program starts.
+        send(List.of("run", ""));
+        send(command);
+        send(changes);
         return outcome;
     }
 
@@ -131,7 +127,7 @@ public final class Starter {
 
     /** On the user's standard output. */
     public void print(String text) {
-        send(List.of("print", asBytes(text)));
+        send(List.of("print", text));
     }
 
     /** The starter ends with this status as soon as the driver has. */
@@ -163,7 +159,7 @@ public final class Starter {
         var text = new StringBuilder().append(message.size()).append('\0');
         for (String word : message) text.append(word.replace('\0', ' ')).append('\0');
         try {
-            out.write(text.toString().getBytes(ISO_8859_1));
+            out.write(NativeText.bytes(text.toString()));
         } catch (IOException e) {
             gone = true;
         }
@@ -181,6 +177,6 @@ public final class Starter {
             if (next < 0) throw new EOFException("the starter has gone");
             word.write(next);
         }
-        return word.toString(ISO_8859_1);
+        return NativeText.of(word.toByteArray());
     }
 }

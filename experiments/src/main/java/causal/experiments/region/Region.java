@@ -1,7 +1,6 @@
 package causal.experiments.region;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativeText;
 import causal.core.UserError;
 import causal.experiments.system.Kernel;
 import causal.experiments.system.Libc;
@@ -40,9 +39,15 @@ public final class Region implements AutoCloseable {
         int segment = Libc.createSegment(Layout.REGION_BYTES);
         Pointer memory = segment < 0 ? null : Libc.attachAndRemove(segment);
         if (memory == null) {
+            int errno = Libc.errno();
             throw new UserError(
-                    "cannot create %d MB of shared memory: %s.".formatted(Layout.REGION_BYTES >> 20, Libc.lastError()),
-                    "Raise the limits that ipcs -lm and ulimit -v show.");
+                    "cannot create %d MB of shared memory: %s."
+                            .formatted(Layout.REGION_BYTES >> 20, Libc.describe(errno)),
+                    switch (errno) {
+                        case Libc.ENOMEM -> "Free some memory, or raise ulimit -v.";
+                        case Libc.EINVAL, Libc.ENOSPC -> "Raise the limits that ipcs -lm shows.";
+                        default -> "A seccomp filter or a sandbox is the likely cause. Allow shmget, shmat and shmctl.";
+                    });
         }
         return new Region(segment, token, memory);
     }
@@ -90,12 +95,12 @@ public final class Region implements AutoCloseable {
         while (length < room && bytes.get(at + length) != 0) length++;
         byte[] text = new byte[length];
         bytes.get(at, text);
-        return new String(text, UTF_8);
+        return NativeText.of(text);
     }
 
     /** Into room that is still all zeros, and larger than the text. */
     void putText(int at, String text) {
-        bytes.put(at, text.getBytes(UTF_8));
+        bytes.put(at, NativeText.bytes(text));
     }
 
     @Override

@@ -1,6 +1,7 @@
 package causal.experiments.running;
 
 import causal.experiments.launching.Executable;
+import causal.experiments.launching.Unreached;
 import causal.experiments.settings.RunSettings;
 import causal.shim.Layout;
 import java.util.List;
@@ -21,6 +22,7 @@ final class Diagnosis {
     private final Observer observer;
     private final Recorder recorder;
     private final Executable executable;
+    private final Unreached unreached = new Unreached();
     private boolean hasWarned;
 
     Diagnosis(RunSettings settings, Observer observer, Recorder recorder, Executable executable) {
@@ -28,10 +30,12 @@ final class Diagnosis {
         this.observer = observer;
         this.recorder = recorder;
         this.executable = executable;
+        if (settings.enabled() && !settings.endToEnd()) unreached.start();
     }
 
     /** Spares the user the wait for the end of a long run that will give nothing. */
     void warnEarly() {
+        if (!observer.points.isEmpty()) unreached.stop();
         if (hasWarned || observer.visits() == 0 || observer.collector.samples() < TELLING_SAMPLES) return;
         hasWarned = true;
         if (observer.collector.samplesInScope() == 0)
@@ -40,6 +44,7 @@ final class Diagnosis {
 
     /** Returns whether the scope flags matched no code at all, which is the user's mistake and not the program's. */
     boolean conclude(int experiments, boolean isFinal, boolean hasScopeFlags) {
+        unreached.stop();
         if (observer.visits() > 0 || settings.endToEnd())
             observer.modules.notes().forEach(recorder::note);
         noteLimits();
@@ -59,12 +64,17 @@ final class Diagnosis {
         if (observer.modules.isEmpty()) {
             return executable
                     .explain(program)
+                    .or(unreached::explain)
                     .orElse(
                             "the profiler's library was not loaded into " + program + ".\n  It must be"
                                     + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and has no IPC namespace of its own.");
         }
         if (!settings.endToEnd() && observer.points.isEmpty()) {
-            return program + " has no progress point, or reached none in " + seconds + ".\n  " + progressAdvice();
+            return unreached
+                    .explain()
+                    .map(cause -> cause + "\n  The other processes reached no progress point in " + seconds + ".")
+                    .orElseGet(() -> program + " has no progress point, or reached none in " + seconds + ".\n  "
+                            + progressAdvice());
         }
         if (observer.isWarmingUp()) {
             return "the run ended after " + seconds + ", before the JIT compiler had settled."

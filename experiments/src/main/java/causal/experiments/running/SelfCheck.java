@@ -3,12 +3,14 @@ package causal.experiments.running;
 import causal.analysis.statistics.Analysis;
 import causal.analysis.statistics.Finding;
 import causal.analysis.statistics.Metric;
+import causal.core.NativePaths;
 import causal.core.Profile;
 import causal.core.Reading;
 import causal.core.Run;
 import causal.core.Tally;
 import causal.core.Throughput;
 import causal.core.UserError;
+import causal.core.format.FileErrors;
 import causal.core.format.Profiles;
 import causal.experiments.debuginfo.NativeModule;
 import causal.experiments.launching.Console;
@@ -72,8 +74,7 @@ public final class SelfCheck {
     }
 
     private Profile profile(String workload, String percentRemoved, String seconds, String speedups) {
-        String program =
-                Starter.asBytes(Preload.installed("self-check-workload").toString());
+        String program = NativePaths.text(Preload.installed("self-check-workload"));
         try {
             Path folder = Files.createTempDirectory("rocprof-sys-causal");
             RunSettings settings = Invocation.parse(
@@ -108,7 +109,8 @@ public final class SelfCheck {
             }
         } catch (IOException e) {
             throw new UserError(
-                    "the self-check cannot use a temporary folder: " + e.getMessage() + ".", "Make room in /tmp.");
+                    "the self-check cannot use a temporary folder: " + FileErrors.reason(e) + ".",
+                    "It needs to write a few small files in /tmp.");
         }
     }
 

@@ -1,13 +1,13 @@
 package causal.experiments.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import causal.core.TerminalText;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
-import java.io.File;
+import causal.core.format.TextFiles;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.commons.io.IOUtils;
 
 /** What the config files say, a later one overriding an earlier. */
 final class Config {
@@ -75,7 +76,7 @@ final class Config {
         if (!named && !home.isEmpty()) files.addAll(List.of(home + "/.rocprof-sys.cfg", home + "/.rocprof-sys.json"));
         var present = new ArrayList<String>();
         for (String file : files) {
-            if (new File(file).exists()) present.add(file);
+            if (Files.exists(Text.path(file))) present.add(file);
             else if (named) notes.add("the config file " + Text.quoted(file) + " does not exist, and was skipped.");
         }
         return present;
@@ -93,15 +94,26 @@ final class Config {
         if (bytes.length > LARGEST_FILE_BYTES) {
             throw new UserError(shown + " is larger than a config file may be (1 MiB).", "Check its path.");
         }
-        String content = new String(bytes, UTF_8).replace("\uFEFF", "");
-        if (content.stripLeading().startsWith("{")) JsonConfig.read(content, shown, this);
-        else if (content.stripLeading().startsWith("<")) XmlConfig.read(content.strip(), shown, this);
-        else new TextConfig(shown, this).read(content);
+        String ascii = TextFiles.asciiIn(bytes);
+        if (ascii.startsWith("<")) XmlConfig.read(bytes, shown, this);
+        else if (ascii.startsWith("{")) JsonConfig.read(text(bytes, shown), shown, this);
+        else new TextConfig(shown, this).read(text(bytes, shown));
+    }
+
+    private static String text(byte[] bytes, String shown) {
+        try {
+            String text = IOUtils.toString(TextFiles.reader(new ByteArrayInputStream(bytes)));
+            if (text.contains("\0")) throw new CharacterCodingException();
+            return text;
+        } catch (IOException e) {
+            throw new UserError(
+                    "cannot read the config file " + shown + ": " + FileErrors.reason(e) + ".", TextFiles.CONVERT);
+        }
     }
 
     private void checkNames(boolean strict) {
         settings.forEach((name, value) -> {
-            if (Setting.ofVariable(name).isPresent() || OtherSettings.contains(name)) return;
+            if (Setting.ofKey(name).isPresent() || OtherSettings.contains(name)) return;
             if (strict) {
                 throw new UserError(
                         "unknown setting " + value.origin() + ".",

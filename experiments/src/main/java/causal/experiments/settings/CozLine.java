@@ -1,6 +1,8 @@
 package causal.experiments.settings;
 
 import causal.core.UserError;
+import causal.core.format.FileErrors;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -81,7 +83,7 @@ final class CozLine {
     static Request parse(List<String> words, Map<String, String> environment) {
         int separator = words.indexOf("---");
         List<String> options = separator < 0 ? words : words.subList(0, separator);
-        var line = new CozLine(Flags.parse(spec(), Text.decode(options), "---"), environment);
+        var line = new CozLine(Flags.parse(spec(), options, "---"), environment);
         if (line.isOn(Option.HELP)) return Request.toPrint(Flags.help(spec()));
         if (separator < 0 || separator == words.size() - 1) {
             throw new UserError("there is no command to run.", "Put it after ---, as in: coz run --- ./app");
@@ -121,9 +123,12 @@ final class CozLine {
     private static Path writable(String file) {
         Path path = Text.path(file);
         Path folder = path.toAbsolutePath().resolveSibling(".");
-        if (Files.isDirectory(path) || !Files.isWritable(Files.exists(path) ? path : folder)) {
+        try {
+            if (Files.isDirectory(path)) throw new IOException("it is a folder");
+            FileErrors.checkWritable(Files.exists(path) ? path : folder);
+        } catch (IOException e) {
             throw new UserError(
-                    "cannot write the profile to " + Text.quoted(file) + ".",
+                    "cannot write the profile to " + Text.quoted(file) + ": " + FileErrors.reason(e) + ".",
                     "Give -o a file in a folder that exists and that you can write to.");
         }
         return path;

@@ -2,7 +2,6 @@ package causal.experiments.settings;
 
 import causal.core.TerminalText;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,19 +37,14 @@ public final class Invocation {
     /**
      * Throws a UserError for anything that is wrong in the settings.
      *
-     * @param argv one char per byte, the starter first. {@code --coz-run} next introduces the words of {@code coz run}.
-     * @param environment one char per byte
+     * @param argv the starter first. {@code --coz-run} next introduces the words of {@code coz run}.
      */
     public static Invocation parse(List<String> argv, Map<String, String> environment, long launcherPid) {
-        var variables = new HashMap<String, String>();
-        for (Map.Entry<String, String> variable : environment.entrySet()) {
-            variables.put(Text.decode(variable.getKey()), Text.decode(variable.getValue()));
-        }
         List<String> words = argv.subList(Math.min(1, argv.size()), argv.size());
         Request request = words.indexOf("--coz-run") == 0
-                ? CozLine.parse(words.subList(1, words.size()), variables)
+                ? CozLine.parse(words.subList(1, words.size()), environment)
                 : LauncherLine.parse(words);
-        return new Invocation(request, variables, launcherPid);
+        return new Invocation(request, environment, launcherPid);
     }
 
     /** For man pages and shell completion. */
@@ -116,6 +110,7 @@ public final class Invocation {
         var unknown = new ArrayList<String>();
         given.forEach((name, value) -> {
             if (Setting.ofVariable(name).isPresent() || OtherSettings.isImplied(name, value)) return;
+            if (Setting.ofKey(name).isPresent() && !config.environment().containsKey(name)) return;
             (OtherSettings.contains(name) ? withoutEffect : unknown).add(name);
         });
         if (request.form() == Request.Form.COZ

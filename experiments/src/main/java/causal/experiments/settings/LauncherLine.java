@@ -23,7 +23,7 @@ final class LauncherLine {
             return new Request(Request.Form.BARE, Map.of(), List.copyOf(words));
         }
         // Loading picocli takes longer than all the rest, and the commonest line has no flag.
-        Map<Setting, List<Value>> flags = options.isEmpty() ? Map.of() : Flags.parse(Text.decode(options));
+        Map<Setting, List<Value>> flags = options.isEmpty() ? Map.of() : Flags.parse(options);
         if (command.isEmpty() && !flags.containsKey(Setting.SELF_CHECK)) {
             throw new UserError(
                     "there is no command to run.",

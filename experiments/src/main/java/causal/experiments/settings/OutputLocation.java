@@ -1,5 +1,6 @@
 package causal.experiments.settings;
 
+import causal.core.NativePaths;
 import causal.core.format.OutputFiles;
 import java.nio.file.Path;
 
@@ -25,7 +26,7 @@ final class OutputLocation {
         }
         int slash = name.lastIndexOf('/');
         Path files = Text.path(folder + name.substring(0, slash + 1));
-        String base = Text.path(name.substring(slash + 1)).toString();
+        String base = NativePaths.text(Text.path(name).getFileName());
         return new OutputFiles(files, isOn(values, Setting.USE_PID, stamped) ? base + "-" + pid : base);
     }
 

@@ -2,6 +2,8 @@ package causal.experiments.settings;
 
 import causal.core.UserError;
 import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -9,13 +11,12 @@ import java.util.stream.IntStream;
 /**
  * The part of the command that is the profiled program.
  *
- * @param words the program and its arguments, as text
+ * @param words the program and its arguments
  */
 record Program(List<String> words) {
     private static final String LAUNCHERS = "(mpirun|mpiexec|orterun|prterun|srun|jsrun|aprun|flux).*";
 
-    static Program in(List<String> command, Values values) {
-        List<String> words = Text.decode(command);
+    static Program in(List<String> words, Values values) {
         if (!values.isGiven(Setting.LAUNCHER)) return new Program(words);
         Value regex = values.value(Setting.LAUNCHER);
         Predicate<String> matches = UserRegex.compile(regex);
@@ -45,12 +46,13 @@ record Program(List<String> words) {
     }
 
     private static boolean isExecutable(String word, String searchPath) {
-        if (isExecutable(new File(word))) return true;
+        if (isExecutable(word)) return true;
         return !word.contains("/")
-                && Text.split(searchPath, ":").stream().anyMatch(folder -> isExecutable(new File(folder, word)));
+                && Text.split(searchPath, ":").stream().anyMatch(folder -> isExecutable(folder + "/" + word));
     }
 
-    private static boolean isExecutable(File file) {
-        return file.isFile() && file.canExecute();
+    private static boolean isExecutable(String name) {
+        Path file = Text.path(name);
+        return Files.isRegularFile(file) && Files.isExecutable(file);
     }
 }

@@ -1,6 +1,6 @@
 package causal.experiments.settings;
 
-import causal.core.TerminalText;
+import causal.core.NativePaths;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
 import java.io.IOException;
@@ -24,14 +24,16 @@ final class ProgramEnvironment {
     private final Map<String, String> common = new TreeMap<>();
     private final Map<String, String> inherited;
     private final Values values;
+    private final Config config;
     private final boolean exportsSettings;
     private final int runCount;
 
-    /** The changes for one run, as bytes. */
+    /** The changes for one run. */
     record Changes(Map<String, String> set, Set<String> unset) {}
 
     ProgramEnvironment(Values values, Config config, boolean exportsSettings, boolean withDefaults, int runCount) {
         this.values = values;
+        this.config = config;
         this.inherited = config.environment();
         this.exportsSettings = exportsSettings;
         this.runCount = runCount;
@@ -61,21 +63,21 @@ final class ProgramEnvironment {
         if (generatesFiles()) {
             for (String name : movedToFile(run).keySet()) {
                 set.remove(name);
-                if (inherited.containsKey(name)) unset.add(Text.encode(name));
+                if (inherited.containsKey(name)) unset.add(name);
             }
             var files = new ArrayList<>(values.texts(Setting.CONFIG_FILE));
-            files.add(file(run).toString());
+            files.add(NativePaths.text(file(run)));
             set.put(Setting.CONFIG_FILE.variable, String.join(":", files));
         } else if (exportsSettings) {
             combination.words().forEach((setting, word) -> set.put(setting.variable, word));
         }
-        var bytes = new LinkedHashMap<String, String>();
+        var changed = new LinkedHashMap<String, String>();
         set.forEach((name, value) -> {
             if (!value.equals(inherited.get(name)) || common.containsKey(name)) {
-                bytes.put(Text.encode(name), Text.encode(value));
+                changed.put(name, value);
             }
         });
-        return new Changes(Collections.unmodifiableMap(bytes), Collections.unmodifiableSet(unset));
+        return new Changes(Collections.unmodifiableMap(changed), Collections.unmodifiableSet(unset));
     }
 
     void writeFile(int run, Combination combination) {
@@ -83,18 +85,13 @@ final class ProgramEnvironment {
             throw new UserError(
                     "-g would write more than " + MOST_FILES + " files.", "Ask for fewer runs, or drop -g.");
         }
-        Map<String, String> moved = movedToFile(run);
-        combination.words().keySet().forEach(setting -> moved.remove(setting.variable));
-        var lines = new ArrayList<String>();
-        moved.forEach((name, value) -> lines.add(line(name, value, value.matches("(?s)\\s.*|.*\\s|.*#.*"))));
-        combination.words().forEach((group, word) -> lines.add(line(group.variable, word, group != Setting.SPEEDUPS)));
         try {
             Files.createDirectories(folder());
-            Files.write(file(run), lines);
+            Files.write(file(run), lines(run, combination));
         } catch (IOException e) {
             throw new UserError(
-                    "cannot write " + TerminalText.inert(file(run).toString()) + ": " + FileErrors.reason(e) + ".",
-                    "Give -g a folder that you can write to.");
+                    "cannot write " + FileErrors.shown(file(run)) + ": " + FileErrors.reason(e) + ".",
+                    "Give -g another folder.");
         }
     }
 
@@ -115,9 +112,35 @@ final class ProgramEnvironment {
         return moved;
     }
 
-    private static String line(String name, String value, boolean quoted) {
-        String flat = value.replace('\n', ' ').replace('\r', ' ');
-        return name + " = " + (quoted ? '"' + flat + '"' : flat);
+    /** Everything that shaped the run, whether a flag, a variable or another config file gave it. */
+    private List<String> lines(int run, Combination combination) {
+        var settings = new TreeMap<String, String>();
+        config.settings().forEach((name, value) -> settings.put(name, value.text()));
+        settings.keySet().removeIf(name -> !isSetting(name) || name.equals(Setting.CONFIG_FILE.variable));
+        var exports = new TreeMap<>(config.exports());
+        exports.keySet().removeAll(movedToFile(run).keySet());
+        movedToFile(run).forEach((name, value) -> {
+            boolean isVariable = Setting.ofVariable(name).isPresent() || OtherSettings.contains(name);
+            if (!value.isBlank()) (isVariable ? settings : exports).put(name, value);
+        });
+        for (Setting setting : Setting.values()) {
+            if (setting.variable.isEmpty() && !setting.key().isEmpty() && values.isGiven(setting)) {
+                settings.put(setting.key(), String.join(";", values.texts(setting)));
+            }
+        }
+        combination.words().keySet().forEach(group -> settings.remove(group.variable));
+
+        var lines = new ArrayList<String>();
+        exports.forEach((name, value) -> lines.add(TextConfig.line(TextConfig.ENVIRONMENT + name, value, false)));
+        settings.forEach((name, value) -> lines.add(TextConfig.line(name, value, false)));
+        combination
+                .words()
+                .forEach((group, word) -> lines.add(TextConfig.line(group.variable, word, group != Setting.SPEEDUPS)));
+        return lines;
+    }
+
+    private static boolean isSetting(String name) {
+        return Setting.ofKey(name).isPresent() || OtherSettings.contains(name);
     }
 
     private Path folder() {

@@ -9,7 +9,6 @@ import java.util.Optional;
  * What a command line asks for, before variables and config files have their say.
  *
  * @param flags the words of each flag that was given
- * @param command one char per byte
  * @param text the help or the version, when that is all that is asked for
  */
 record Request(

@@ -12,8 +12,8 @@ import java.util.Set;
 /**
  * Everything that the user chose for one execution of the program.
  *
- * @param command one char per byte, as it was given
- * @param environment variables to set for the program, one char per byte
+ * @param command as it was given
+ * @param environment variables to set for the program
  * @param unset variables to take out of the program's environment
  * @param enabled false to run the program without profiling it
  * @param durationSeconds 0 for no limit

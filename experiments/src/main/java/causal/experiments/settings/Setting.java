@@ -10,6 +10,7 @@ import static causal.experiments.settings.Type.words;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The one table of settings. Parsing, validation, the help and docs/settings.md all come from it. */
 @SuppressWarnings("ImmutableEnumChecker") // a Type holds only constant text and a pure function
@@ -231,12 +232,30 @@ enum Setting {
         return Optional.empty();
     }
 
+    static Optional<Setting> ofKey(String name) {
+        return Stream.of(values())
+                .filter(setting -> !name.isEmpty() && setting.key().equals(name))
+                .findFirst();
+    }
+
+    /** Its name in a config file, if it can stand in one. A flag that shapes a run has one even without a variable. */
+    String key() {
+        return switch (this) {
+            case PROGRESS, LATENCY, UNTIL_CONFIDENT, LAUNCHER, NO_DEFAULTS -> PREFIX + "CAUSAL_" + name();
+            default -> variable;
+        };
+    }
+
+    boolean isListOfPlaces() {
+        return this == PROGRESS || this == LATENCY;
+    }
+
     String longFlag() {
         return flags.get(flags.size() - 1);
     }
 
     /** Whether every word counts, rather than the last. */
     boolean isRepeatable() {
-        return this == PROGRESS || this == LATENCY || type.arity().endsWith("*");
+        return isListOfPlaces() || type.arity().endsWith("*");
     }
 }

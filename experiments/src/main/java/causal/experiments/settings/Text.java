@@ -1,8 +1,6 @@
 package causal.experiments.settings;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativePaths;
 import causal.core.TerminalText;
 import causal.core.UserError;
 import java.nio.file.InvalidPathException;
@@ -11,23 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringTokenizer;
 
-/** Arguments and variables arrive as bytes, one char each; settings are text. */
+/** Quotes and splits what the user wrote, and finds the files that it names. */
 final class Text {
     private static final int LONGEST_QUOTE = 200;
 
     private Text() {}
-
-    static String decode(String bytes) {
-        return new String(bytes.getBytes(ISO_8859_1), UTF_8);
-    }
-
-    static List<String> decode(List<String> words) {
-        return words.stream().map(Text::decode).toList();
-    }
-
-    static String encode(String text) {
-        return new String(text.getBytes(UTF_8), ISO_8859_1);
-    }
 
     /** The user's text, fit for a message. */
     static String quoted(String text) {
@@ -47,7 +33,7 @@ final class Text {
 
     static Path path(String text) {
         try {
-            return Path.of(text);
+            return NativePaths.named(text);
         } catch (InvalidPathException e) {
             throw new UserError(quoted(text) + " is not a valid path: " + e.getReason() + ".", "Choose another name.");
         }

@@ -1,6 +1,12 @@
 package causal.experiments.settings;
 
 import causal.core.UserError;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -8,13 +14,15 @@ import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads a config file of {@code NAME = value} lines. */
+/** Reads and spells a config file of {@code NAME = value} lines. */
 final class TextConfig {
     private static final int LONGEST_VALUE = 1 << 16;
     private static final int ALL_VALUES = 1 << 22;
-    private static final String ENVIRONMENT = "$env:";
+    static final String ENVIRONMENT = "$env:";
     private static final Pattern ASSIGNMENT =
             Pattern.compile("(?is)(?:export\\s++)?((?:\\$env:|\\$)?+[\\w.-]{1,200}+)\\s*+=(.*)");
+    private static final Pattern EXACT_ASSIGNMENT =
+            Pattern.compile("(?is)\\s*+((?:\\$env:)?+[\\w.-]{1,200}+)\\s*+:=(.*)");
     /** Not {@code $env{X}} or {@code $cfg{X}}, which are placeholders. */
     private static final Pattern REFERENCE = Pattern.compile("\\$(env:)?+([A-Za-z_]\\w*+)(?!\\{)");
 
@@ -31,8 +39,29 @@ final class TextConfig {
     void read(String content) {
         List<String> lines = content.lines().toList();
         for (int i = 0; i < lines.size(); i++) {
+            String place = file + ", line " + (i + 1);
+            Matcher exact = EXACT_ASSIGNMENT.matcher(lines.get(i));
             String line = withoutComment(lines.get(i).replace('\u00A0', ' ')).strip();
-            if (!line.isEmpty()) assign(line, file + ", line " + (i + 1));
+            if (exact.matches()) store(exact.group(1), jsonString(exact.group(2), place), place);
+            else if (!line.isEmpty()) assign(line, place);
+        }
+    }
+
+    /** A line that reads back as exactly this value. */
+    static String line(String name, String value, boolean quoted) {
+        if (REFERENCE.matcher(value).find() || value.matches("(?s).*[\"'\\n\\r\\u00A0].*")) {
+            return name + " := \"" + new String(JsonStringEncoder.getInstance().quoteAsString(value)) + '"';
+        }
+        boolean needsQuotes = quoted || value.contains("#") || !value.equals(value.strip());
+        return name + " = " + (needsQuotes ? '"' + value + '"' : value);
+    }
+
+    private static String jsonString(String text, String place) {
+        try (JsonParser parser = new JsonFactory().createParser(text)) {
+            if (parser.nextToken() != JsonToken.VALUE_STRING) throw new JsonParseException("not a string");
+            return parser.getText();
+        } catch (IOException e) {
+            throw new UserError(place + " has no JSON string after :=.", "Write NAME := \"value\", or NAME = value.");
         }
     }
 
@@ -41,10 +70,12 @@ final class TextConfig {
         if (!parts.matches()) {
             throw new UserError(
                     place + " is not a setting: " + Text.quoted(line) + ".",
-                    "Write NAME = value in UTF-8, or start the line with # to make it a comment.");
+                    "Write NAME = value, or start the line with # to make it a comment.");
         }
-        String name = parts.group(1);
-        String value = expand(unquoted(parts.group(2).strip()), place);
+        store(parts.group(1), expand(unquoted(parts.group(2).strip()), place), place);
+    }
+
+    private void store(String name, String value, String place) {
         if (name.regionMatches(true, 0, ENVIRONMENT, 0, ENVIRONMENT.length())) {
             config.export(name.substring(ENVIRONMENT.length()), value);
         } else if (name.startsWith("$")) {

@@ -10,7 +10,6 @@ final class Values {
     private final Map<String, String> environment;
     private final Map<String, Value> configured;
 
-    /** The environment is text here, not bytes. */
     Values(Map<Setting, List<Value>> flags, Map<String, String> environment, Map<String, Value> configured) {
         this.flags = flags;
         this.environment = environment;
@@ -27,14 +26,20 @@ final class Values {
         List<Value> values = fromFlag(setting);
         if (values.isEmpty()) {
             String inherited = environment.getOrDefault(setting.variable, "");
-            Value value =
-                    inherited.isBlank() ? configured.get(setting.variable) : new Value(inherited, setting.variable);
-            if (value != null && !value.text().isBlank()) values = List.of(value);
+            Value value = inherited.isBlank() ? configured.get(setting.key()) : new Value(inherited, setting.variable);
+            if (value != null && !value.text().isBlank())
+                values = setting.isListOfPlaces() ? places(value) : List.of(value);
         }
         for (Value value : values) {
             if (!setting.type.valid().test(value.text())) throw value.invalid("Give " + setting.type.expected() + ".");
         }
         return values;
+    }
+
+    private static List<Value> places(Value list) {
+        return Text.split(list.text(), ";").stream()
+                .map(place -> new Value(place.strip(), list.origin()))
+                .toList();
     }
 
     List<Value> fromFlag(Setting setting) {

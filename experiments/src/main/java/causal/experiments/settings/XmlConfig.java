@@ -3,12 +3,19 @@ package causal.experiments.settings;
 import causal.core.TerminalText;
 import causal.core.UserError;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.StringReader;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import javax.xml.parsers.ParserConfigurationException;
 import javax.xml.parsers.SAXParser;
 import javax.xml.parsers.SAXParserFactory;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.XmlStreamReader;
 import org.jspecify.annotations.Nullable;
 import org.xml.sax.Attributes;
 import org.xml.sax.InputSource;
@@ -34,7 +41,8 @@ final class XmlConfig extends DefaultHandler {
         this.config = config;
     }
 
-    static void read(String content, String file, Config config) {
+    static void read(byte[] bytes, String file, Config config) {
+        String content = declaredText(bytes, file).strip();
         var handler = new XmlConfig(file, config);
         try {
             SAXParserFactory factory = SAXParserFactory.newDefaultInstance();
@@ -52,6 +60,24 @@ final class XmlConfig extends DefaultHandler {
             throw new IllegalStateException(e);
         }
         if (!handler.found) throw new UserError(file + " has no <settings>.", FORM);
+    }
+
+    /** The parser could decode it too, but would refuse a blank line before the declaration. */
+    private static String declaredText(byte[] bytes, String file) {
+        try (XmlStreamReader declared =
+                XmlStreamReader.builder().setByteArray(bytes).get()) {
+            InputStream in = BOMInputStream.builder()
+                    .setByteArray(bytes)
+                    .setByteOrderMarks(ByteOrderMark.UTF_8, ByteOrderMark.UTF_16LE, ByteOrderMark.UTF_16BE)
+                    .get();
+            return IOUtils.toString(new InputStreamReader(
+                    in, Charset.forName(declared.getEncoding()).newDecoder()));
+        } catch (IOException e) {
+            throw new UserError(
+                    "cannot read the config file " + file + ": it is not in the encoding that it declares, which is"
+                            + " UTF-8 if it names none, or that encoding is unknown.",
+                    "Save it as UTF-8, and declare encoding=\"UTF-8\".");
+        }
     }
 
     @Override

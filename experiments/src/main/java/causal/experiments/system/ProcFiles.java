@@ -1,7 +1,7 @@
 package causal.experiments.system;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativePaths;
+import causal.core.NativeText;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -18,7 +18,16 @@ public final class ProcFiles {
 
     public static String read(String path, int mostBytes) {
         try (var in = new FileInputStream(path)) {
-            return new String(in.readNBytes(mostBytes), UTF_8);
+            return NativeText.of(in.readNBytes(mostBytes));
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    /** Where a link leads; empty if it cannot be read. */
+    public static String link(String path) {
+        try {
+            return NativePaths.text(Files.readSymbolicLink(Path.of(path)));
         } catch (IOException e) {
             return "";
         }

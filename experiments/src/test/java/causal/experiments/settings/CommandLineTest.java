@@ -48,7 +48,7 @@ class CommandLineTest {
         RunSettings run = launch.run("-S caf\u00E9.c -- ./\u00E9");
         assertThat(run.scope().sourceScope()).containsExactly("caf\u00E9.c");
         assertThat(run.programName()).isEqualTo("\u00E9");
-        assertThat(run.environment()).containsEntry("ROCPROFSYS_CAUSAL_SOURCE_SCOPE", "caf\u00C3\u00A9.c");
+        assertThat(run.environment()).containsEntry("ROCPROFSYS_CAUSAL_SOURCE_SCOPE", "caf\u00E9.c");
     }
 
     @Test

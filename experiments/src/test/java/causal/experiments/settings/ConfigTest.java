@@ -3,7 +3,10 @@ package causal.experiments.settings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import causal.core.Location;
+import causal.core.NativeText;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -134,6 +137,39 @@ class ConfigTest {
                 .usingRecursiveComparison()
                 .comparingOnlyFields("mode", "speedups", "scope", "waitSeconds")
                 .isEqualTo(last);
+    }
+
+    @Test
+    void aGeneratedFileRepeatsItsRunWhereverTheSettingsCameFrom() throws IOException {
+        Path base =
+                Files.writeString(folder.resolve("base.cfg"), "ROCPROFSYS_CAUSAL_MODE = function\n$env:THREADS = 4");
+        String awkward = " \"a\" $b #c\n" + NativeText.of(new byte[] {(byte) 0xF6});
+        RunSettings first = launch.with("_OUTPUT_PATH", awkward)
+                .with("_CAUSAL_RANDOM_SEED", 7)
+                .with("_MINE", 1)
+                .run("-c " + base + " -g " + folder + " --progress A$b.run --progress c --latency d,e"
+                        + " --until-confident -l app -F x$y -- env app");
+        RunSettings again = new Launch().run("-c " + folder.resolve("causal-0.cfg") + " -- env app");
+        assertThat(again)
+                .usingRecursiveComparison()
+                .ignoringFields("environment", "unset")
+                .isEqualTo(first);
+        assertThat(again.environment()).containsEntry("THREADS", "4").containsEntry("ROCPROFSYS_MINE", "1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ISO-8859-1", "UTF-16", "UTF-16LE"})
+    void otherEncodingsAreRefusedUnlessXmlDeclaresThem(String encoding) throws IOException {
+        Path file = folder.resolve("saved");
+        String line = "-c " + file + " -- app";
+        for (String text : List.of(TEXT, JSON)) {
+            Files.writeString(file, text.replace("a#b", "größe"), Charset.forName(encoding));
+            launch.refuses(line, "not UTF-8", "iconv");
+        }
+        Files.writeString(file, XML.replace("a#b", "größe").replace("utf-8", encoding), Charset.forName(encoding));
+        assertThat(launch.run(line).scope().sourceScope()).containsExactly("größe.c:3$");
+        Files.writeString(file, XML.replace("a#b", "größe"), StandardCharsets.ISO_8859_1);
+        launch.refuses(line, "encoding that it declares");
     }
 
     private String using(String content) throws IOException {

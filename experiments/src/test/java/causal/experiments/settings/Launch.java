@@ -8,7 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** A call of the launcher, with words separated by spaces and passed as the starter passes them. */
+/** A call of the launcher, with words separated by spaces. */
 final class Launch {
     static final long PID = 4242;
 
@@ -16,12 +16,12 @@ final class Launch {
 
     /** A leading underscore stands for the prefix of our variables. */
     Launch with(String name, Object value) {
-        environment.put(name.replaceFirst("^_", "ROCPROFSYS_"), Text.encode(value.toString()));
+        environment.put(name.replaceFirst("^_", "ROCPROFSYS_"), value.toString());
         return this;
     }
 
     Invocation parse(String line) {
-        return parse(Text.split(Text.encode(line), " "));
+        return parse(Text.split(line, " "));
     }
 
     Invocation parse(List<String> words) {
