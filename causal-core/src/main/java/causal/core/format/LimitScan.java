@@ -112,7 +112,12 @@ final class LimitScan {
                         field("\"location\"", STACK),
                         field("\"selected\"", NAME),
                         field("\"name\"", NAME));
-            case AMD_JSON -> List.of(field("\"location\"", NAME), field("\"location\"", STACK));
+            case AMD_JSON ->
+                List.of(
+                        field("\"location\"", NAME),
+                        field("\"location\"", STACK),
+                        field("\"func\"", NAME),
+                        field("\"dfunc\"", NAME));
             default ->
                 List.of(
                         new Naming("\"type\":\"name\"", "\"text\"", NAME),

@@ -17,7 +17,7 @@ class LimitScanTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             COZ_TEXT | location=a.c:
-            AMD_JSON | "location": "a.c:
+            AMD_JSON | "func": "f
             JOURNAL  | "type":"name","text":"f
             """)
     void refusesTooManyNames(Format format, String start) {
