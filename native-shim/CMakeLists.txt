@@ -17,8 +17,9 @@ target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-
 # Lazy binding would run the loader inside a signal handler.
 target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic)
 
-# Before 2.34 glibc keeps its thread functions there, and installs its handler for the sample signal as that loads.
-target_link_libraries(rocprof-sys-causal-shim PRIVATE -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,--pop-state)
+# Before 2.34 these parts of glibc are libraries of their own. The first installs a handler for the sample signal as it
+# loads, which must come before ours, and Coz's header finds the profiler only if the second is there.
+target_link_libraries(rocprof-sys-causal-shim PRIVATE -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
 
 find_program(JAVAC javac HINTS "$ENV{JAVA_HOME}/bin" NO_CMAKE_FIND_ROOT_PATH)
 get_filename_component(javac_file "${JAVAC}" REALPATH)

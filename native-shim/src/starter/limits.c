@@ -1,8 +1,11 @@
 /* What the limits and the seccomp filter that the driver inherits leave to it. A JVM that meets one of them dies
  * without naming it, so they are looked at before it starts. */
+#include "../shim/layout.h"
+#include "../shim/platform.h"
 #include "starter.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -61,14 +64,30 @@ unsigned long fitting_heap_mb(void) {
     return LEAST_HEAP_MB + ((limit.rlim_cur >> 20) - BESIDES_HEAP_MB - LEAST_HEAP_MB) / 2;
 }
 
-/* A filter cannot be read, so a process that nobody will miss makes the call. */
-bool is_perf_fatal(void) {
+/* A filter cannot be read, so a process that nobody will miss makes the calls, with arguments that do nothing. */
+static bool is_any_fatal(const long *calls, size_t count) {
     pid_t child = fork();
     if (child == 0) {
         forbid_core_dump();
-        syscall(SYS_perf_event_open, NULL, 0, -1, -1, 0);
+        for (size_t i = 0; i < count; i++) syscall(calls[i], -1L, -1L, -1L, -1L, -1L);
         _exit(0);
     }
     int status = 0;
     return child > 0 && waitpid(child, &status, 0) == child && WIFSIGNALED(status);
+}
+
+bool is_perf_fatal(void) { return is_any_fatal((long[]){SYS_perf_event_open}, 1); }
+
+/* These are the shim's calls that a JVM can do without. */
+void list_forbidden_calls(void) {
+    static const long CALLS[] = {SYS_perf_event_open, SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
+                                 SYS_getcpu,          SYS_getrusage,    SYS_sigaltstack,   SYS_timerfd_gettime,
+                                 SYS_getsockname,     SYS_getpeername,  SYS_getsockopt,    SYS_getpgid,
+                                 SYS_nanosleep,       SYS_mlock2,       SYS_readlinkat};
+    if (!is_any_fatal(CALLS, COUNT_OF(CALLS))) return;
+    char list[SYSTEM_CALLS / 4 + 1] = {0};
+    for (size_t i = 0; i < COUNT_OF(CALLS); i++)
+        if (is_any_fatal(CALLS + i, 1)) list[CALLS[i] / 4] = (char)(list[CALLS[i] / 4] | 1 << CALLS[i] % 4);
+    for (size_t i = 0; i < SYSTEM_CALLS / 4; i++) list[i] = "0123456789abcdef"[(int)list[i]];
+    setenv(FORBIDDEN_CALLS_VARIABLE, list, true);
 }

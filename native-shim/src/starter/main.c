@@ -35,6 +35,7 @@ int main(int argc, char **argv) {
     static char *const STANDINGS[] = {[ALONE] = "alone", [ELECTED] = "elected", [INNER] = "inner"};
     char *standing = STANDINGS[join_siblings(argv)];
     struct driver driver = start_driver();
+    list_forbidden_calls();
     char pid[NUMBER_BYTES];
     snprintf(pid, sizeof pid, "%d", starter_pid);
     send_words(&driver, (char *[]){pid, isatty(STDERR_FILENO) ? "terminal" : "file", standing, NULL});

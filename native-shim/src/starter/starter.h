@@ -35,6 +35,8 @@ void make_room_for_driver(void);
 unsigned long fitting_heap_mb(void);
 /* Whether a seccomp filter kills whoever calls perf_event_open. */
 bool is_perf_fatal(void);
+/* Puts those of the shim's calls that it kills for into the environment, in the form that sandbox.c reads. */
+void list_forbidden_calls(void);
 
 void forbid_core_dump(void);
 /* Exits with the status, or says that a signal killed the program and dies of the same one. */

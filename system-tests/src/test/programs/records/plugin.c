@@ -1,3 +1,4 @@
 void step(void) {
-    for (volatile int i = 0; i < ROUNDS; i++);
+    for (volatile int i = 0; i < ROUNDS; i++)
+        ;
 }

@@ -14,7 +14,6 @@ import java.util.function.Supplier;
  */
 public final class Arguments {
     public static final String HIDDEN = "[arguments hidden]";
-    public static final String RECORD_VARIABLE = "ROCPROFSYS_CAUSAL_RECORD_COMMAND";
 
     private static final String NONE = "none";
     private static final String ALGORITHM = "SHA-256";

@@ -228,8 +228,7 @@ class LauncherTest {
                 Cases.PROGRAM,
                 "plain");
         try (var run = new Profiled(folder, command)) {
-            run.await(() -> folder.resolve("causal/experiments.jsonl").toFile().length() > 5800);
-            Profiled.waitUntil("the complaint", () -> run.errorsSoFar().contains("Experiments are being lost"));
+            Profiled.waitUntil("the complaint", () -> run.errorsSoFar().contains("cannot write to"));
             assertThat(run.succeed().out()).isEqualTo("finished\n");
         }
         assertThat(Profiled.experiments(folder)).isNotEmpty();

@@ -24,12 +24,14 @@ class OldGlibcTest {
     @ParameterizedTest
     @ValueSource(strings = {"-DALONE", "-pthread -lrt"})
     void aProgramIsProfiled(String flags) {
+        // Cancellation needs libgcc, and the system's may be too new for this glibc.
+        Path unwinder = Peers.conda("libgcc=14").resolve("lib");
         new Command(
                         folder,
                         List.of("gcc", "-g", "-I" + Product.STAGE.resolve("include"), "--sysroot=" + root),
                         Product.PROGRAMS.resolve("old_glibc.c"),
                         List.of("-B" + root.resolve("usr/lib64"), "-L" + libraries, "-L" + root.resolve("usr/lib64")),
-                        "-Wl,--dynamic-linker=" + loader + ",--disable-new-dtags,-rpath," + libraries,
+                        "-Wl,--dynamic-linker=" + loader + ",--disable-new-dtags,-rpath," + libraries + ":" + unwinder,
                         List.of(flags.split(" ")),
                         List.of("-ldl", "-o", "app"))
                 .succeed();

@@ -72,7 +72,7 @@ class ShimBinaryTest {
                         .out()
                         .lines()
                         .filter(line -> line.contains("NEEDED")))
-                .allMatch(line -> line.matches(".*\\[lib(c|pthread)\\.so\\.\\d]"));
+                .allMatch(line -> line.matches(".*\\[lib(c|pthread|dl)\\.so\\.\\d]"));
     }
 
     @Test

@@ -2,10 +2,13 @@ package causal.analysis.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import causal.core.NativePaths;
+import causal.core.NativeText;
 import causal.core.TerminalText;
 import causal.core.UserError;
 import java.io.PrintWriter;
 import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import picocli.CommandLine;
 import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Model.CommandSpec;
@@ -19,14 +22,17 @@ final class Commands {
     static void runAndExit(Object command, String[] args) {
         CommandLine line = of(command).setOut(Output.standard()).setErr(new PrintWriter(System.err, true, UTF_8));
         try {
-            System.exit(line.execute(args));
+            System.exit(line.execute(NativeText.arguments(args)));
         } catch (OutOfMemoryError e) {
-            System.exit(fail(line, "the profile does not fit in memory.\n  Report on fewer paths at a time."));
+            System.exit(fail(
+                    line,
+                    "the profile does not fit in memory.\n  Report on fewer paths at a time, or raise ulimit -v."));
         }
     }
 
     static CommandLine of(Object command) {
         return new CommandLine(command)
+                .registerConverter(Path.class, word -> word.equals("-") ? Path.of(word) : NativePaths.named(word))
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
                 .setOverwrittenOptionsAllowed(true)

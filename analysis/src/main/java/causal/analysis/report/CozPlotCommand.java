@@ -1,5 +1,6 @@
 package causal.analysis.report;
 
+import causal.core.NativePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +68,7 @@ public final class CozPlotCommand implements Callable<Integer> {
         List<Path> paths = input != null
                 ? List.of(input)
                 : Stream.of("profile.jsonl", "profile.coz")
-                        .map(Path::of)
+                        .map(NativePaths::named)
                         .filter(Files::exists)
                         .limit(1)
                         .toList();

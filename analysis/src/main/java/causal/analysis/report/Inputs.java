@@ -1,6 +1,7 @@
 package causal.analysis.report;
 
 import causal.core.Builds;
+import causal.core.NativePaths;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
@@ -24,7 +25,7 @@ final class Inputs {
 
     /** With no path, reads the newest output under the current folder. */
     static Profile read(List<Path> paths) {
-        return Profiles.read(paths.isEmpty() ? List.of(Profiles.newestUnder(Path.of("."))) : paths);
+        return Profiles.read(paths.isEmpty() ? List.of(Profiles.newestUnder(NativePaths.named("."))) : paths);
     }
 
     /** The runs of the newest build. Of one path only the last command's count; naming several asks for them all. */
@@ -48,7 +49,7 @@ final class Inputs {
     /** Expands a glob as a shell would: one that matches nothing stands for itself. */
     static List<Path> expand(Path pattern) {
         if (Files.exists(pattern)) return List.of(pattern);
-        List<Path> found = List.of(pattern.isAbsolute() ? Path.of("/") : Path.of("."));
+        List<Path> found = List.of(pattern.isAbsolute() ? Path.of("/") : NativePaths.named("."));
         for (Path part : pattern) {
             found = found.stream()
                     .flatMap(folder -> matching(folder, part.toString()))

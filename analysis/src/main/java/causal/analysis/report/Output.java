@@ -2,6 +2,7 @@ package causal.analysis.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import causal.core.NativePaths;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
 import causal.core.format.Overwriting;
@@ -12,13 +13,14 @@ import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 
 /** Sends a report to a file or to standard output, and explains when it does not arrive. */
 final class Output {
-    static final Path PAGE = Path.of("causal-report.html");
+    static final Path PAGE = NativePaths.named("causal-report.html");
 
     /** What a shell reports for a command that SIGPIPE ended. */
     private static final int BROKEN_PIPE_STATUS = 141;
@@ -37,15 +39,16 @@ final class Output {
             return;
         }
         if (holdsProfile(file)) {
-            throw new UserError("will not overwrite " + file + ": it holds a profile.", "Choose another file with -o.");
+            throw new UserError(
+                    "will not overwrite " + FileErrors.shown(file) + ": it holds a profile.",
+                    "Choose another file with -o.");
         }
-        // Unlike the classes of java.nio, this stream gives the system's reason in its exceptions.
-        try (Writer out = new BufferedWriter(new OutputStreamWriter(new FileOutputStream(file.toFile()), UTF_8))) {
+        try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
             content.writeTo(out);
         } catch (IOException e) {
-            String reason =
-                    String.valueOf(e.getMessage()).replace(file + " (", "").replaceFirst("\\)$", "");
-            throw new UserError("cannot write " + file + ": " + reason + ".", "Choose another file with -o.");
+            throw new UserError(
+                    "cannot write " + FileErrors.shown(file) + ": " + FileErrors.reason(e) + ".",
+                    "Choose another file with -o.");
         }
     }
 
@@ -55,14 +58,15 @@ final class Output {
             return Overwriting.mayHoldProfile(file);
         } catch (IOException e) {
             throw new UserError(
-                    "will not overwrite " + file + ", which cannot be read: " + FileErrors.reason(e) + ".",
+                    "will not overwrite " + FileErrors.shown(file) + ", which cannot be read: " + FileErrors.reason(e)
+                            + ".",
                     "Choose another file with -o.");
         }
     }
 
     /** Says where the file is, and opens it if asked to. */
     static void announce(CommandLine line, Path file, boolean open) {
-        Commands.say(line, "wrote " + file.toAbsolutePath().normalize());
+        Commands.say(line, "wrote " + FileErrors.shown(file.toAbsolutePath().normalize()));
         if (open && !Browser.open(file)) {
             Commands.say(
                     line, Browser.opener() + " could not open it.\n  Open it yourself, or name a browser in BROWSER.");

@@ -1,5 +1,6 @@
 package causal.analysis.report;
 
+import causal.core.NativePaths;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -102,7 +103,7 @@ public final class PlotCommand implements Callable<Integer> {
     }
 
     private int plot(CommandLine line) throws IOException {
-        List<Path> inputs = (paths.isEmpty() && recursive ? Stream.of(Path.of(".")) : paths.stream())
+        List<Path> inputs = (paths.isEmpty() && recursive ? Stream.of(NativePaths.named(".")) : paths.stream())
                 .flatMap(pattern -> Inputs.expand(pattern).stream())
                 .flatMap(path -> recursive ? Inputs.withOutputsBelow(path).stream() : Stream.of(path))
                 .toList();

@@ -1,10 +1,10 @@
 package causal.analysis.report;
 
 import causal.core.LocationInfo;
+import causal.core.NativePaths;
 import causal.core.SourceFile;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.SortedMap;
@@ -55,7 +55,7 @@ final class SourceExcerpts {
 
     private static SourceFile read(String file) {
         try {
-            return SourceFile.read(Path.of(file));
+            return SourceFile.read(NativePaths.named(file));
         } catch (CharacterCodingException | InvalidPathException e) {
             return SourceFile.NONE;
         }

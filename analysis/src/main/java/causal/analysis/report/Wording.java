@@ -5,7 +5,6 @@ import causal.analysis.statistics.Finding;
 import causal.analysis.statistics.Finding.Shape;
 import causal.analysis.statistics.Metric;
 import causal.analysis.statistics.Ranking;
-import causal.core.Arguments;
 import causal.core.Location;
 import causal.core.Stack;
 import java.util.ArrayList;
@@ -21,7 +20,7 @@ final class Wording {
     static final String POOLED_COMMANDS = "Runs that had, or may have had, other arguments are pooled here. To see one"
             + " command alone, profile it with --reset or -o NAME.";
     static final String HIDDEN_ARGUMENTS =
-            "Arguments may hold secrets. To record them, set " + Arguments.RECORD_VARIABLE + "=1.";
+            "Arguments may hold secrets. To record them, pass --record-command to the launcher.";
     static final String NO_SERVER = "the page is a file that needs no server, so no address or port is used.";
 
     /** The share of samples from which an ordinary profiler would point at a location. */

@@ -8,12 +8,12 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import causal.core.NativePaths;
 import causal.core.UserError;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -34,15 +34,15 @@ public record OutputFiles(Path folder, String name) {
     private static final String CHOOSE_ANOTHER = "Set ROCPROFSYS_OUTPUT_PATH to a folder that you can write to.";
 
     public Path journal() {
-        return folder.resolve(name + ".jsonl");
+        return folder.resolve(NativePaths.of(name + ".jsonl"));
     }
 
     public Path coz() {
-        return folder.resolve(name + ".coz");
+        return folder.resolve(NativePaths.of(name + ".coz"));
     }
 
     public Path json() {
-        return folder.resolve(name + ".json");
+        return folder.resolve(NativePaths.of(name + ".json"));
     }
 
     /**
@@ -52,7 +52,7 @@ public record OutputFiles(Path folder, String name) {
     public void prepare() {
         try {
             Files.createDirectories(folder);
-            if (!Files.isWritable(folder)) throw new AccessDeniedException(folder.toString());
+            FileErrors.checkWritable(folder);
             if (Files.exists(journal())) checkJournal();
             FileChannel.open(journal(), CREATE, APPEND).close();
         } catch (IOException e) {
@@ -158,12 +158,12 @@ public record OutputFiles(Path folder, String name) {
     }
 
     private static Path keepAside(Path export) throws IOException {
-        Path backup = export.resolveSibling(export.getFileName() + ".old");
-        for (int n = 2; Files.exists(backup); n++) backup = export.resolveSibling(export.getFileName() + ".old" + n);
+        Path backup = NativePaths.of(NativePaths.text(export) + ".old");
+        for (int n = 2; Files.exists(backup); n++) backup = NativePaths.of(NativePaths.text(export) + ".old" + n);
         return Files.move(export, backup);
     }
 
     private static Path partial(Path file) {
-        return file.resolveSibling("." + file.getFileName() + ".part");
+        return file.resolveSibling(NativePaths.of("." + NativePaths.text(file.getFileName()) + ".part"));
     }
 }

@@ -1,5 +1,6 @@
 package causal.core.format;
 
+import causal.core.NativePaths;
 import java.io.IOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
@@ -50,7 +51,7 @@ final class ProfileFinder {
             }
         }
         return withoutRepeats(found).stream()
-                .max(Comparator.<Path>comparingLong(file -> file.toFile().lastModified())
+                .max(Comparator.<Path>comparingLong(ProfileFinder::modifiedMillis)
                         .thenComparing(file -> formatOf(file) == Format.JOURNAL));
     }
 
@@ -108,11 +109,19 @@ final class ProfileFinder {
         }
     }
 
+    private static long modifiedMillis(Path file) {
+        try {
+            return Files.getLastModifiedTime(file).toMillis();
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
     private static String realName(Path file) {
         try {
-            return file.toRealPath().toString();
+            return NativePaths.text(file.toRealPath());
         } catch (IOException e) {
-            return file.toString();
+            return NativePaths.text(file);
         }
     }
 }

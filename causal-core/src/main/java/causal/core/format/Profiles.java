@@ -4,6 +4,7 @@ import static causal.core.format.FileErrors.shown;
 
 import causal.core.Arguments;
 import causal.core.Builds;
+import causal.core.NativePaths;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
@@ -42,7 +43,9 @@ public final class Profiles {
         }
         var profile = new ProfileBuilder();
         var pool = new Pool();
-        for (Path file : ProfileFinder.withoutRepeats(files)) {
+        List<Path> distinct = ProfileFinder.withoutRepeats(files);
+        LimitScan.check(distinct);
+        for (Path file : distinct) {
             Format format = readFile(file, wanted, profile, pool);
             if (format == Format.EMPTY) throw new UserError(shown(file) + " is empty.", WHAT_TO_NAME);
             if (format == Format.OTHER) throw new UserError(shown(file) + " is not a causal profile.", WHAT_TO_NAME);
@@ -110,8 +113,8 @@ public final class Profiles {
                                     file, run -> Optional.of(run).filter(wanted).map(profile::begin), pool, damage)
                             .read(new Lines(in), Long.MAX_VALUE);
                 case COZ_TEXT, COZ_JSON_LINES ->
-                    new CozReader(file.toString(), profile, pool, damage).read(new Lines(in));
-                case AMD_JSON -> new AmdReader(file.toString(), profile, pool, damage).read(in);
+                    new CozReader(NativePaths.text(file), profile, pool, damage).read(new Lines(in));
+                case AMD_JSON -> new AmdReader(NativePaths.text(file), profile, pool, damage).read(in);
                 case EMPTY, OTHER -> {}
             }
             profile.addNotes(damage.notes(shown(file)));

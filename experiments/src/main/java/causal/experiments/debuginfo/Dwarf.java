@@ -1,7 +1,6 @@
 package causal.experiments.debuginfo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativeText;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -109,7 +108,7 @@ final class Dwarf implements AutoCloseable {
 
     /** Whether the text occurs in any section that can hold names, .dwo files aside. */
     boolean mentions(String text) {
-        byte[] needle = text.getBytes(UTF_8);
+        byte[] needle = NativeText.bytes(text);
         for (String name : List.of(".debug_str", ".debug_line_str", ".debug_line", ".debug_info")) {
             Span at = file.section(name).map(file::memoryOf).orElse(new Span(0, 0));
             if (!at.isEmpty() && Libdw.memmem(at.start(), at.end() - at.start(), needle, needle.length) != 0)

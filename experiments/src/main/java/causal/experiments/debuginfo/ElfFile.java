@@ -1,7 +1,7 @@
 package causal.experiments.debuginfo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativePaths;
+import causal.core.NativeText;
 import com.sun.jna.Pointer;
 import java.io.IOException;
 import java.io.InputStream;
@@ -46,7 +46,7 @@ final class ElfFile implements AutoCloseable {
     static ElfFile open(Path file) {
         Libdw.require();
         boolean large = FileStamp.of(file).size() > LARGEST_COPIED_BYTES;
-        int descriptor = Libdw.open((file + "\0").getBytes(UTF_8), O_CLOEXEC);
+        int descriptor = Libdw.open(NativeText.bytes(NativePaths.text(file) + "\0"), O_CLOEXEC);
         if (descriptor < 0) throw new Unreadable("it cannot be opened");
         long handle = Libdw.elf_begin(descriptor, large ? ELF_C_READ_MMAP : ELF_C_READ, 0);
         try {

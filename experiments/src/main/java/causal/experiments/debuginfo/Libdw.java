@@ -1,5 +1,6 @@
 package causal.experiments.debuginfo;
 
+import causal.core.NativeText;
 import causal.core.UserError;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
@@ -35,7 +36,9 @@ final class Libdw {
 
     /** The C string there, or empty for a null pointer. */
     static String text(long address) {
-        return address == 0 ? "" : new Pointer(address).getString(0, "UTF-8");
+        if (address == 0) return "";
+        var text = new Pointer(address);
+        return NativeText.of(text.getByteArray(0, (int) text.indexOf(0, (byte) 0)));
     }
 
     static native int open(byte[] path, int flags);

@@ -1,5 +1,6 @@
 package causal.experiments.debuginfo;
 
+import causal.core.NativePaths;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -84,7 +85,8 @@ final class ModuleFiles implements AutoCloseable {
     }
 
     private Optional<ElfFile> debugFile(ElfFile own) {
-        if (!debugFileSought) debugFile = debugFiles.of(own, Path.of(path)).orElse(null);
+        if (!debugFileSought)
+            debugFile = debugFiles.of(own, NativePaths.of(path)).orElse(null);
         debugFileSought = true;
         return Optional.ofNullable(debugFile);
     }
@@ -117,7 +119,7 @@ final class ModuleFiles implements AutoCloseable {
 
     /** The same module with nothing read yet, for a search whose memory is to be given back. */
     ModuleFiles reopened() {
-        return new ModuleFiles(module == null ? Path.of(path) : module.self(), path, debugFiles.root());
+        return new ModuleFiles(module == null ? NativePaths.of(path) : module.self(), path, debugFiles.root());
     }
 
     void note(String text) {

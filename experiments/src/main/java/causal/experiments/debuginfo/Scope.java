@@ -1,12 +1,12 @@
 package causal.experiments.debuginfo;
 
 import causal.core.Location;
+import causal.core.NativePaths;
 import causal.core.RegexSize;
 import causal.core.TerminalText;
 import causal.core.UserError;
 import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -78,7 +78,7 @@ public final class Scope {
 
     boolean takesBinary(String path, boolean executable) {
         if (SystemCode.isProfiler(path)) return false;
-        List<String> names = List.of(path, DebugFiles.realPath(Path.of(path)).toString());
+        List<String> names = List.of(path, NativePaths.text(DebugFiles.realPath(NativePaths.of(path))));
         String main = executable
                 ? Pattern.quote(path) + "|" + Pattern.quote(path.substring(path.lastIndexOf('/') + 1))
                 : NOTHING;

@@ -1,6 +1,7 @@
 package causal.experiments.debuginfo;
 
 import causal.core.LocationInfo;
+import causal.core.NativePaths;
 import causal.core.SourceFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -52,9 +53,9 @@ public final class SourceText {
 
     /** A prefix map leaves a path relative to the top of the project, which is usually above the binary. */
     private static Optional<Path> find(LocationInfo info) {
-        Path module = Path.of(info.module()).toAbsolutePath();
+        Path module = NativePaths.of(info.module()).toAbsolutePath();
         for (Path folder = module.getParent(); folder != null; folder = folder.getParent()) {
-            Path file = folder.resolve(info.file());
+            Path file = folder.resolve(NativePaths.of(info.file()));
             if (Files.isRegularFile(file)) return Optional.of(file);
         }
         return Optional.empty();
@@ -91,7 +92,7 @@ public final class SourceText {
     /** A module that is gone, or newer than the run, may have been replaced since it was loaded. */
     private long builtMillis(String module) {
         if (!module.startsWith("/")) return startMillis;
-        Path built = Path.of(module);
+        Path built = NativePaths.of(module);
         if (Files.isRegularFile(built))
             return Math.min(startMillis, built.toFile().lastModified());
         try (Stream<Path> classes = Files.walk(built)) {

@@ -1,5 +1,6 @@
 package causal.experiments.debuginfo;
 
+import causal.core.NativePaths;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -55,8 +56,8 @@ final class Unit {
     /** libdw maps the file itself and checks its id, so what it will try is only watched here. */
     private Die openSplit() {
         Path beside = debug.folder();
-        for (Path folder : List.of(beside, beside.resolve(root.text(Dw.AT_COMP_DIR)))) {
-            Path file = folder.resolve(splitName());
+        for (Path folder : List.of(beside, beside.resolve(NativePaths.of(root.text(Dw.AT_COMP_DIR))))) {
+            Path file = folder.resolve(NativePaths.of(splitName()));
             if (Files.exists(file)) splitFiles.add(FileStamp.of(file));
         }
         Scratch scratch = root.scratch();

@@ -38,8 +38,9 @@ public final class Preload {
         if (!Files.isReadable(shim))
             throw new UserError(shim + " is missing or unreadable.", "Install rocprof-sys-causal again.");
         set.put(Layout.REGION_VARIABLE, regionAddress);
-        if (!inherited.containsKey(Layout.FORBIDDEN_CALLS_VARIABLE))
-            set.put(Layout.FORBIDDEN_CALLS_VARIABLE, "0".repeat(Layout.SYSTEM_CALLS / 4));
+        set.put(
+                Layout.FORBIDDEN_CALLS_VARIABLE,
+                inherited.getOrDefault(Layout.FORBIDDEN_CALLS_VARIABLE, "0".repeat(Layout.SYSTEM_CALLS / 4)));
         append("LD_PRELOAD", withoutSeparators(shim));
         // For programs that were linked against AMD's or Coz's library.
         append("LD_LIBRARY_PATH", withoutSeparators(installed("compat")));

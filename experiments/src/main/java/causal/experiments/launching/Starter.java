@@ -70,11 +70,6 @@ public final class Starter {
         return new Starter(System.in, new FileOutputStream(ORDERS));
     }
 
-    /** Words are text already. */
-    public static String asText(String word) {
-        return word;
-    }
-
     public long pid() {
         return pid;
     }

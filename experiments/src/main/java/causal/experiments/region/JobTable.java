@@ -1,7 +1,6 @@
 package causal.experiments.region;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import causal.core.NativeText;
 import causal.shim.Layout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -86,7 +85,7 @@ public final class JobTable {
             int at = Layout.REGION_JOB_AT + Layout.JOB_SITES_AT + namedSites * Layout.NAMED_SITE_BYTES;
             long address = region.getLong(at + Layout.NAMED_SITE_CODE_ADDRESS_AT);
             if (address == 0) return;
-            byte[] name = names.apply(address).getBytes(UTF_8);
+            byte[] name = NativeText.bytes(names.apply(address));
             putBytes(
                     at + Layout.NAMED_SITE_NAME_AT,
                     Arrays.copyOf(name, Math.min(name.length, Layout.SITE_NAME_BYTES - 1)));

@@ -1,6 +1,6 @@
 package causal.experiments.running;
 
-import causal.experiments.launching.Starter;
+import causal.core.NativePaths;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -20,7 +20,7 @@ final class ArgumentsKey {
         if (!state.startsWith("/")) state = environment.getOrDefault("HOME", ".") + "/.local/state";
         if (!state.startsWith("/")) return Drawn.KEY;
         try {
-            Path file = Path.of(Starter.asText(state), "rocprof-sys-causal", "arguments.key");
+            Path file = NativePaths.of(state + "/rocprof-sys-causal/arguments.key");
             if (!Files.exists(file)) create(file);
             return Files.size(file) == BYTES ? Files.readAllBytes(file) : Drawn.KEY;
         } catch (IOException | InvalidPathException e) {

@@ -3,13 +3,13 @@ package causal.experiments.running;
 import causal.core.Binary;
 import causal.core.Location;
 import causal.core.LocationInfo;
+import causal.core.NativePaths;
 import causal.experiments.debuginfo.NativeModule;
 import causal.experiments.debuginfo.Scope;
 import causal.experiments.debuginfo.ScopeRules;
 import causal.experiments.region.ModuleTable;
 import java.io.File;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
@@ -65,7 +65,7 @@ final class Binaries {
 
     /** A library that the scope flags leave out still takes time, which counts for its callers. */
     private boolean isOwn(String path) {
-        try (var module = NativeModule.open(Path.of(path), path, false, ownCode)) {
+        try (var module = NativeModule.open(NativePaths.of(path), path, false, ownCode)) {
             return module.inScope();
         } catch (InvalidPathException e) {
             return false;

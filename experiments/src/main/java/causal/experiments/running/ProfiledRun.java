@@ -129,7 +129,7 @@ public final class ProfiledRun implements AutoCloseable {
         boolean killed = outcome.killed();
         campaign.close(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
-            console.error("cannot run " + Starter.asText(settings.command().get(0)) + ": "
+            console.error("cannot run " + settings.command().get(0) + ": "
                     + Libc.describe(outcome.startError())
                     + ".\n  Check its name and permissions. A program in this folder needs ./ before its name.");
             return new Result(outcome.status(), true, false);
@@ -187,14 +187,11 @@ public final class ProfiledRun implements AutoCloseable {
     }
 
     private RunInfo describeRun() {
-        List<String> command = settings.command().stream().map(Starter::asText).toList();
-        boolean recordsCommand = starter.environment()
-                .getOrDefault(Arguments.RECORD_VARIABLE, "")
-                .matches("(?i)1|true|yes|on|t|y");
+        List<String> command = settings.command();
         return new RunInfo(
                 id,
                 startEpochNanos,
-                recordsCommand ? command : Arguments.hiddenIn(command),
+                settings.recordsCommand() ? command : Arguments.hiddenIn(command),
                 observer.modules.build(observer.processes.living().keySet()),
                 canonical(settings.scope()),
                 settings.mode(),

@@ -122,8 +122,9 @@ final class Recorder {
     }
 
     private void complain(IOException cause) {
-        console.note("cannot write to " + file + ": " + FileErrors.reason(cause) + ".\n  Make room there. Up to "
-                + (JournalWriter.KEPT_BYTES >> 20) + " MiB of records wait in memory until the launcher ends.");
+        console.note("cannot write to " + FileErrors.shown(file) + ": " + FileErrors.reason(cause)
+                + ".\n  Make room there. Up to " + (JournalWriter.KEPT_BYTES >> 20)
+                + " MiB of records wait in memory until the launcher ends.");
     }
 
     void closeInto(Backlog backlog) {

@@ -1,6 +1,7 @@
 package causal.experiments.running;
 
 import causal.analysis.report.Summary;
+import causal.core.NativePaths;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
 import causal.core.format.OutputFiles;
@@ -77,8 +78,8 @@ public final class Summaries {
     }
 
     private static String nearby(Path file) {
-        Path here = Path.of("").toAbsolutePath();
-        return (file.startsWith(here) ? here.relativize(file) : file).toString();
+        Path here = NativePaths.named("").toAbsolutePath();
+        return NativePaths.text(file.startsWith(here) ? here.relativize(file) : file);
     }
 
     private static String quoted(String word) {

@@ -1,6 +1,7 @@
 package causal.experiments.sampling;
 
 import causal.core.Location;
+import causal.core.NativePaths;
 import causal.experiments.debuginfo.CodeBlock;
 import causal.experiments.debuginfo.NativeModule;
 import causal.experiments.debuginfo.Scope;
@@ -134,7 +135,7 @@ public final class Modules implements AutoCloseable {
         if (!entry.path().startsWith("/")) return Optional.empty();
         Path path;
         try {
-            path = Path.of(entry.path());
+            path = NativePaths.of(entry.path());
         } catch (InvalidPathException e) {
             return Optional.empty();
         }
@@ -148,9 +149,9 @@ public final class Modules implements AutoCloseable {
 
     private static String realName(Path path) {
         try {
-            return path.toRealPath().toString();
+            return NativePaths.text(path.toRealPath());
         } catch (IOException e) {
-            return path.normalize().toString();
+            return NativePaths.text(path.normalize());
         }
     }
 

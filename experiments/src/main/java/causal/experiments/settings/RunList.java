@@ -63,6 +63,7 @@ final class RunList extends AbstractList<RunSettings> {
                 Backend.valueOf(values.choice(Setting.BACKEND).toUpperCase(Locale.ROOT)),
                 output,
                 run == 0 && values.isOn(Setting.RESET),
+                values.isOn(Setting.RECORD_COMMAND),
                 values.isOn(Setting.END_TO_END),
                 values.seconds(Setting.WAIT),
                 values.seconds(Setting.DURATION),

@@ -31,6 +31,7 @@ public record RunSettings(
         Backend backend,
         OutputFiles output,
         boolean reset,
+        boolean recordsCommand,
         boolean endToEnd,
         double waitSeconds,
         double durationSeconds,

@@ -119,6 +119,12 @@ enum Setting {
             BOOLEAN,
             "false",
             "Remove the earlier results of that name before the first run. Otherwise results accumulate."),
+    RECORD_COMMAND(
+            "--record-command",
+            "CAUSAL_RECORD_COMMAND",
+            BOOLEAN,
+            "false",
+            "Record and show the program's arguments, which may hold secrets."),
     LAUNCHER(
             "-l --launcher",
             "",
