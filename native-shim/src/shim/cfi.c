@@ -1,5 +1,8 @@
 #include "cfi.h"
 
+#include "cursor.h"
+#include "expression.h"
+
 /* From DWARF 5, section 7.24, and the Linux Standard Base's chapter on exception frames. */
 enum encoding { ABSOLUTE, ULEB, U16, U32, U64, SLEB = 9, S16, S32, S64, FROM_HERE = 0x10, FROM_INDEX = 0x30 };
 /* clang-format off */
@@ -10,14 +13,7 @@ enum operation {
     NEGATE_RA_STATE = 0x2d, ARGS_SIZE, ADVANCE = 0x40, OFFSET = 0x80, RESTORE = 0xc0,
 };
 /* clang-format on */
-enum { OP_DEREF = 0x06, OP_BREG0 = 0x70, PLT_EXPRESSION_BYTES = 11, MAX_RECORD_BYTES = 1 << 20, MAX_STATES = 8 };
-
-/* Once `failed`, it reads zeros. */
-struct cursor {
-    struct reader *reader;
-    uintptr_t at, end;
-    bool failed;
-};
+enum { MAX_RECORD_BYTES = 1 << 20, MAX_STATES = 8 };
 
 struct common_entry {
     uint64_t code_factor, data_factor, return_register;
@@ -26,40 +22,12 @@ struct common_entry {
     struct cursor program;
 };
 
-struct state {
-    struct frame_rule rule;
-    bool is_outermost;
-};
-
 struct machine {
     const struct common_entry *common;
     uintptr_t location, pc;
-    struct state state, initial, remembered[MAX_STATES];
+    struct frame_rule rule, initial, remembered[MAX_STATES];
     unsigned depth;
 };
-
-static uint64_t fixed(struct cursor *cursor, size_t size) {
-    uint64_t value = 0;
-    if (cursor->failed || cursor->at + size > cursor->end || !read_bytes(cursor->reader, cursor->at, size, &value))
-        cursor->failed = true;
-    cursor->at += size;
-    return value;
-}
-
-static uint64_t leb128(struct cursor *cursor, bool is_signed) {
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 7) {
-        uint64_t byte = fixed(cursor, 1);
-        value |= (byte & 0x7f) << shift;
-        if (byte & 0x80) continue;
-        return is_signed && (byte & 0x40) && shift + 7 < 64 ? value | UINT64_MAX << (shift + 7) : value;
-    }
-    cursor->failed = true;
-    return 0;
-}
-
-static uint64_t uleb(struct cursor *cursor) { return leb128(cursor, false); }
-static uint64_t sleb(struct cursor *cursor) { return leb128(cursor, true); }
 
 static void skip(struct cursor *cursor, uint64_t bytes) {
     if (bytes > MAX_RECORD_BYTES) cursor->failed = true;
@@ -142,37 +110,30 @@ static struct common_entry read_common_entry(struct reader *reader, uintptr_t ad
     return common;
 }
 
+static void set_rule(struct machine *machine, uint64_t number, enum recovery how, uint64_t value) {
+    if (number >= REGISTERS) return;
+    bool fits = value + (1U << (RULE_VALUE_BITS - 1)) < 1U << RULE_VALUE_BITS;
+    machine->rule.saved[number] = (struct register_rule){fits ? how : LOST, fits ? (int)value : 0};
+}
+
 static void set_saved(struct machine *machine, uint64_t number, uint64_t factored_offset) {
-    int32_t offset = (int32_t)(factored_offset * machine->common->data_factor);
-    if (number == DWARF_FP) machine->state.rule.fp_at = offset;
-    if (number != machine->common->return_register) return;
-    machine->state.rule.return_at = offset;
-    machine->state.is_outermost = false;
+    set_rule(machine, number, AT_OFFSET, factored_offset * machine->common->data_factor);
 }
 
 static void restore(struct machine *machine, uint64_t number) {
-    if (number == DWARF_FP) machine->state.rule.fp_at = machine->initial.rule.fp_at;
-    if (number == machine->common->return_register) machine->state.rule.return_at = machine->initial.rule.return_at;
+    if (number < REGISTERS) machine->rule.saved[number] = machine->initial.saved[number];
 }
 
-static enum frame_base base_of(uint64_t number) {
-    return number == DWARF_SP ? BASE_SP : number == DWARF_FP ? BASE_FP : BASE_UNUSABLE;
+/* Returns where the expression lies, as a rule names it. */
+static uint64_t pass_expression(const struct machine *machine, struct cursor *program) {
+    uint64_t distance = program->at - machine->rule.description;
+    skip(program, uleb(program));
+    return distance;
 }
 
-/* Compilers and linkers emit only two expressions: for a realigned stack, and for x86-64's PLT. */
-static void follow_expression(struct machine *machine, struct cursor *program) {
-    struct frame_rule *rule = &machine->state.rule;
-    uint64_t length = uleb(program);
-    struct cursor expression = *program;
-    skip(program, length);
-    uint64_t first = fixed(&expression, 1);
-    rule->offset = (int32_t)sleb(&expression);
-    rule->base = BASE_UNUSABLE;
-    if (first == OP_BREG0 + DWARF_FP && fixed(&expression, 1) == OP_DEREF) rule->base = BASE_BEHIND_FP;
-    if (first == OP_BREG0 + DWARF_SP && length == PLT_EXPRESSION_BYTES) {
-        rule->base = BASE_SP;
-        rule->offset = machine->pc % 16 >= 11 ? 16 : 8;
-    }
+static void set_base(struct frame_rule *rule, uint64_t number) {
+    rule->base = number < REGISTERS ? BASE_REGISTER : BASE_UNKNOWN;
+    rule->base_register = (uint8_t)number;
 }
 
 static void advance(struct machine *machine, uint64_t steps) {
@@ -180,7 +141,7 @@ static void advance(struct machine *machine, uint64_t steps) {
 }
 
 static void execute_on_register(struct machine *machine, struct cursor *program, unsigned operation) {
-    struct frame_rule *rule = &machine->state.rule;
+    struct frame_rule *rule = &machine->rule;
     uint64_t number = uleb(program);
     switch (operation) {
     case OFFSET_EXTENDED:
@@ -193,28 +154,34 @@ static void execute_on_register(struct machine *machine, struct cursor *program,
         restore(machine, number);
         break;
     case SAME_VALUE:
-        set_saved(machine, number, 0);
+        set_rule(machine, number, UNCHANGED, 0);
         break;
     case UNDEFINED:
-        machine->state.is_outermost |= number == machine->common->return_register;
+        set_rule(machine, number, LOST, 0);
         break;
     case DEF_CFA:
-        rule->base = base_of(number), rule->offset = (int32_t)uleb(program);
+        set_base(rule, number), rule->offset = (int32_t)uleb(program);
         break;
     case DEF_CFA_SF:
-        rule->base = base_of(number), rule->offset = (int32_t)(sleb(program) * machine->common->data_factor);
+        set_base(rule, number), rule->offset = (int32_t)(sleb(program) * machine->common->data_factor);
         break;
     case DEF_CFA_REGISTER:
-        rule->base = base_of(number);
+        set_base(rule, number);
         break;
     case REGISTER:
+        set_rule(machine, number, IN_REGISTER, uleb(program));
+        break;
     case VAL_OFFSET:
+        set_rule(machine, number, IS_OFFSET, uleb(program) * machine->common->data_factor);
+        break;
     case VAL_OFFSET_SF:
-        uleb(program), set_saved(machine, number, 0);
+        set_rule(machine, number, IS_OFFSET, sleb(program) * machine->common->data_factor);
         break;
     case EXPRESSION:
+        set_rule(machine, number, AT_EXPRESSION, pass_expression(machine, program));
+        break;
     case VAL_EXPRESSION:
-        skip(program, uleb(program));
+        set_rule(machine, number, IS_EXPRESSION, pass_expression(machine, program));
         break;
     default:
         program->failed = true;
@@ -222,7 +189,7 @@ static void execute_on_register(struct machine *machine, struct cursor *program,
 }
 
 static void execute(struct machine *machine, struct cursor *program, unsigned operation) {
-    struct frame_rule *rule = &machine->state.rule;
+    struct frame_rule *rule = &machine->rule;
     switch (operation & 0xc0 ? operation & 0xc0 : operation) {
     case ADVANCE:
         advance(machine, operation & 0x3f);
@@ -255,18 +222,19 @@ static void execute(struct machine *machine, struct cursor *program, unsigned op
         rule->offset = (int32_t)(sleb(program) * machine->common->data_factor);
         break;
     case DEF_CFA_EXPRESSION:
-        follow_expression(machine, program);
+        rule->base = BASE_EXPRESSION;
+        rule->expression = (int32_t)pass_expression(machine, program);
         break;
     case ARGS_SIZE:
         uleb(program);
         break;
     case REMEMBER_STATE:
         program->failed |= machine->depth == MAX_STATES;
-        if (!program->failed) machine->remembered[machine->depth++] = machine->state;
+        if (!program->failed) machine->remembered[machine->depth++] = machine->rule;
         break;
     case RESTORE_STATE:
         program->failed |= machine->depth == 0;
-        if (!program->failed) machine->state = machine->remembered[--machine->depth];
+        if (!program->failed) machine->rule = machine->remembered[--machine->depth];
         break;
     default:
         execute_on_register(machine, program, operation);
@@ -291,9 +259,68 @@ struct frame_rule frame_rule_at(struct reader *reader, uintptr_t index, uintptr_
     if (description.failed || common.program.failed || pc - start >= length) return unknown;
     if (common.is_signal_frame) return (struct frame_rule){.base = BASE_SIGNAL};
 
-    struct machine machine = {.common = &common, .location = start, .pc = pc};
-    bool understood = run(&machine, common.program);
-    machine.initial = machine.state;
-    if (!understood || !run(&machine, description)) return (struct frame_rule){.base = BASE_UNUSABLE};
-    return machine.state.is_outermost ? (struct frame_rule){.base = BASE_OUTERMOST} : machine.state.rule;
+    struct machine machine = {.common = &common, .location = start, .pc = pc, .rule.description = address};
+    bool understood = common.return_register < REGISTERS && run(&machine, common.program);
+    machine.initial = machine.rule;
+    if (!understood || !run(&machine, description)) return unknown;
+    struct frame_rule *rule = &machine.rule;
+    rule->return_register = (uint8_t)common.return_register;
+    if (rule->saved[rule->return_register].how == LOST) rule->base = BASE_OUTERMOST;
+    for (unsigned number = 0; number < REGISTERS; number++)
+        if (rule->saved[number].how != UNCHANGED) rule->changed |= 1U << number;
+    return *rule;
+}
+
+static bool recover(struct reader *stack, const struct frame_rule *rule, struct register_rule saved,
+                    const struct frame *frame, uintptr_t address, uintptr_t *value) {
+    switch (saved.how) {
+    case AT_OFFSET:
+        return read_word(stack, address + saved.value, value);
+    case IS_OFFSET:
+        *value = address + saved.value;
+        return true;
+    case IN_REGISTER:
+        return get_register(frame, saved.value, value);
+    case AT_EXPRESSION:
+        return evaluate(rule->description + saved.value, stack, frame, &address, value) &&
+               read_word(stack, *value, value);
+    case IS_EXPRESSION:
+        return evaluate(rule->description + saved.value, stack, frame, &address, value);
+    default:
+        return false;
+    }
+}
+
+static bool find_frame_address(struct reader *stack, const struct frame_rule *rule, const struct frame *frame,
+                               uintptr_t *address) {
+    if (rule->base == BASE_EXPRESSION)
+        return evaluate(rule->description + rule->expression, stack, frame, NULL, address);
+    if (rule->base != BASE_REGISTER || !get_register(frame, rule->base_register, address)) return false;
+    *address += rule->offset;
+    return true;
+}
+
+bool apply_rule(struct reader *stack, const struct frame_rule *rule, const struct frame *frame, struct frame *caller) {
+    if (rule->base == BASE_SIGNAL) {
+        const ucontext_t *context = context_in_signal_frame(sp_of(frame));
+        if (sp_of(frame) % sizeof(void *) || !can_read(stack, (uintptr_t)context, sizeof *context)) return false;
+        *caller = interrupted_frame(context);
+        return true;
+    }
+    uintptr_t address;
+    if (!find_frame_address(stack, rule, frame, &address)) return false;
+    if (address < sp_of(frame) || (address == sp_of(frame) && rule->saved[rule->return_register].how == AT_OFFSET))
+        return false;
+    *caller = *frame;
+    set_register(caller, DWARF_SP, address);
+    for (uint32_t left = rule->changed; left; left &= left - 1) {
+        unsigned number = __builtin_ctz(left);
+        uintptr_t value;
+        if (recover(stack, rule, rule->saved[number], frame, address, &value))
+            set_register(caller, number, value);
+        else if (number != DWARF_SP)
+            forget_register(caller, number);
+    }
+    uintptr_t pc;
+    return get_register(caller, rule->return_register, &pc) && return_to(caller, pc);
 }

@@ -22,11 +22,15 @@ static inline bool can_read(struct reader *reader, uintptr_t address, size_t siz
 __attribute__((no_sanitize("address"))) static inline bool read_bytes(struct reader *reader, uintptr_t address,
                                                                       size_t size, uint64_t *value) {
     typedef uint64_t __attribute__((aligned(1), may_alias)) any_word;
-    if (!can_read(reader, address, size)) return false;
+    if (!address || !can_read(reader, address, size)) return false;
     *value = 0;
     if (size == sizeof *value)
         *value = *(const any_word *)address;
     else
         for (size_t i = 0; i < size; i++) *value |= (uint64_t)((const unsigned char *)address)[i] << (8 * i);
     return true;
+}
+
+static inline bool read_word(struct reader *reader, uintptr_t address, uintptr_t *word) {
+    return read_bytes(reader, address, sizeof *word, word);
 }

@@ -1,26 +1,42 @@
 #include "unwind.h"
 
+#include "epilogue.h"
 #include "java.h"
 #include "modules.h"
 
 enum { SITE_FRAMES = 3, MAX_STEPS = 256, RED_ZONE = 128 };
 
-/* Strips aarch64's pointer authentication too. */
-#define ADDRESS_MASK ((UINT64_C(1) << MODULE_SHIFT) - 1)
+/* Rehearsing an instruction takes some 20 ns. Most returns are found within a hundred, an unrolled kernel's in 2,000.
+ */
+enum { INSTRUCTIONS_PER_WALK = 4000, WALKS_BETWEEN_REHEARSALS = 32 };
 
-static const struct frame_rule BY_FRAME_POINTER = {.base = BASE_FP, .offset = 16, .return_at = -8, .fp_at = -16};
+static const struct frame_rule BY_FRAME_POINTER = {
+    .base = BASE_REGISTER,
+    .base_register = DWARF_FP,
+    .offset = 16,
+    .return_register = DWARF_RETURN,
+    .changed = 1U << DWARF_FP | 1U << DWARF_RETURN,
+    .saved = {[DWARF_FP] = {AT_OFFSET, -16}, [DWARF_RETURN] = {AT_OFFSET, -8}}};
 static const struct row OUT_OF_SCOPE;
 
-static const struct known_address *look_up(struct unwinder *unwinder, uintptr_t pc) {
+/* What one walk reads with, and what it may still spend. */
+struct means {
+    struct unwinder *unwinder;
+    const struct java_agent *java;
+    struct reader stack, code;
+    int instructions_left;
+};
+
+static struct known_address *look_up(struct unwinder *unwinder, uintptr_t pc) {
     struct known_address *known = &unwinder->known[mix(0, pc) % KNOWN_ADDRESSES];
     uint32_t generation = module_generation();
     if (known->pc != pc || known->generation != generation) {
         struct module module;
         /* Generation 0 asks again next time: the library may just not be listed yet. */
-        *known = (struct known_address){.pc = pc, .row = &OUT_OF_SCOPE, .rule = BY_FRAME_POINTER};
+        uint8_t unrehearsed_walks = known->pc == pc ? known->unrehearsed_walks : 0;
+        *known = (struct known_address){.pc = pc, .row = &OUT_OF_SCOPE, .unrehearsed_walks = unrehearsed_walks};
         if (!find_module(pc, &module)) return known;
-        struct frame_rule rule = frame_rule_at(&module.tables, module.unwind_index, pc);
-        if (rule.base != BASE_UNKNOWN) known->rule = rule;
+        known->rule = frame_rule_at(&module.tables, module.unwind_index, pc);
         known->generation = generation;
         known->is_shim = module.is_shim;
         if (module.is_shim || !module.id) return known;
@@ -31,27 +47,43 @@ static const struct known_address *look_up(struct unwinder *unwinder, uintptr_t 
     return known;
 }
 
-static bool read_word(struct reader *stack, uintptr_t address, uintptr_t *word) {
-    return read_bytes(stack, address, sizeof *word, word);
+static enum frame_base base_at(struct means *means, uintptr_t pc) { return look_up(means->unwinder, pc)->rule.base; }
+
+/* Hand-written rules can be wrong, and then lead to a word that is no return address. */
+static bool step_by_rule(struct means *means, const struct frame_rule *rule, const struct frame *frame,
+                         struct frame *caller) {
+    uintptr_t callee;
+    if (!apply_rule(&means->stack, rule, frame, caller)) return false;
+    return rule->base == BASE_SIGNAL || (means->java && means->java->is_generated(caller->pc)) ||
+           base_at(means, caller->pc - 1) != BASE_UNKNOWN || follows_call(&means->code, caller->pc, &callee);
 }
 
-static bool step_out(struct reader *stack, struct frame_rule rule, struct registers *frame) {
-    if (rule.base == BASE_SIGNAL) {
-        const ucontext_t *context = context_in_signal_frame(frame->sp);
-        if (frame->sp % sizeof(void *) || !can_read(stack, (uintptr_t)context, sizeof *context)) return false;
-        *frame = registers_of(context);
-        return true;
+/* Code that keeps no frame pointer leaves that of a function further out, whose caller called that function instead. */
+static bool step_by_frame_pointer(struct means *means, const struct frame *frame, struct frame *caller) {
+    uintptr_t callee;
+    if (!apply_rule(&means->stack, &BY_FRAME_POINTER, frame, caller)) return false;
+    caller->known &= 1U << DWARF_SP | 1U << DWARF_FP;
+    if (!follows_call(&means->code, caller->pc, &callee)) return base_at(means, caller->pc - 1) == BASE_SIGNAL;
+    return !callee || base_at(means, callee) == BASE_UNKNOWN;
+}
+
+/* The stack is never searched for return addresses: earlier calls leave whole chains of them that look right. */
+static bool step_out(struct means *means, struct known_address *known, const struct frame *frame,
+                     struct frame *caller) {
+    uintptr_t pc = known->pc;
+    if (step_by_rule(means, &known->rule, frame, caller)) return true;
+    known = known->pc == pc ? known : look_up(means->unwinder, pc);
+    if (known->unrehearsed_walks) {
+        known->unrehearsed_walks--;
+        if (step_by_frame_pointer(means, frame, caller)) return true;
+        known = look_up(means->unwinder, pc);
     }
-    if (rule.base < BASE_SP) return false;
-    uintptr_t address = (rule.base == BASE_SP ? frame->sp : frame->fp) + rule.offset, pc = frame->link;
-    if (rule.base == BASE_BEHIND_FP &&
-        !(read_word(stack, address, &address) && read_word(stack, frame->fp, &frame->fp)))
-        return false;
-    if (address < frame->sp || (address == frame->sp && rule.return_at)) return false;
-    if (rule.return_at && !read_word(stack, address + rule.return_at, &pc)) return false;
-    if (rule.fp_at && !read_word(stack, address + rule.fp_at, &frame->fp)) return false;
-    *frame = (struct registers){.pc = pc & ADDRESS_MASK, .sp = address, .fp = frame->fp};
-    return frame->pc != 0;
+    bool has_returned = rehearse_return(&means->stack, &means->code, frame, caller, &means->instructions_left);
+    /* A runtime's deep stacks of generated code nearly always have frame pointers, which are far cheaper. */
+    bool needs_rehearsal =
+        has_returned && sp_of(caller) - frame->values[DWARF_FP] != (uintptr_t)BY_FRAME_POINTER.offset;
+    known->unrehearsed_walks = needs_rehearsal ? 0 : WALKS_BETWEEN_REHEARSALS;
+    return has_returned || step_by_frame_pointer(means, frame, caller);
 }
 
 /* Returns whether frames further out can still change the place. */
@@ -75,35 +107,49 @@ void add_frame(struct walk *walk, const struct known_address *known) {
     walk->is_placing = walk->is_placing && place_frame(walk, known);
 }
 
-void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
-                struct walk *walk) {
+static void walk_from(struct unwinder *unwinder, struct frame first, bool interrupted, enum walk_extent extent,
+                      struct walk *walk) {
     const struct java_agent *java = LOAD(java_agent);
     bool is_sample = interrupted;
-    struct reader stack = {0};
-    if (unwinder->stack_low + RED_ZONE < frame.sp && frame.sp < unwinder->stack_high)
-        stack = (struct reader){.start = frame.sp, .end = unwinder->stack_high};
+    struct frame second, *frame = &first, *caller = &second;
+    struct means means = {.unwinder = unwinder, .java = java, .instructions_left = INSTRUCTIONS_PER_WALK};
+    if (unwinder->stack_low + RED_ZONE < sp_of(frame) && sp_of(frame) < unwinder->stack_high)
+        means.stack = (struct reader){.start = sp_of(frame), .end = unwinder->stack_high};
     walk->place = (struct place){0};
     walk->site = walk->place_pc = walk->wrapper_sp = walk->depth = 0;
     walk->is_broken = walk->is_jvms_own_wait = false;
     walk->is_placing = true;
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
-        walk->last_sp = frame.sp;
-        const struct known_address *known =
-            java && java->is_generated(frame.pc) ? NULL : look_up(unwinder, interrupted ? frame.pc : frame.pc - 1);
+        walk->last_sp = sp_of(frame);
+        struct known_address *known =
+            java && java->is_generated(frame->pc) ? NULL : look_up(unwinder, interrupted ? frame->pc : frame->pc - 1);
         if (!known || (java && !known->generation)) {
-            finish_java_walk(walk, &frame, is_sample, extent);
+            struct registers registers = registers_in(frame);
+            finish_java_walk(walk, &registers, is_sample, extent);
             return;
         }
-        if (steps < SITE_FRAMES) walk->site = mix(walk->site, frame.pc);
-        if (known->is_shim && !walk->wrapper_sp) walk->wrapper_sp = frame.sp;
+        if (steps < SITE_FRAMES) walk->site = mix(walk->site, frame->pc);
+        if (known->is_shim && !walk->wrapper_sp) walk->wrapper_sp = sp_of(frame);
         add_frame(walk, known);
         bool has_enough = extent == UNTIL_PLACED ? steps + 1 >= SITE_FRAMES : walk->depth == MAX_FRAMES;
         if ((has_enough && !walk->is_placing && !java) || known->rule.base == BASE_OUTERMOST) break;
         interrupted = known->rule.base == BASE_SIGNAL;
-        if (!step_out(&stack, known->rule, &frame)) {
+        if (!step_out(&means, known, frame, caller)) {
             walk->is_broken = true;
             break;
         }
+        struct frame *spare = frame;
+        frame = caller;
+        caller = spare;
     }
     if (java) finish_java_walk(walk, NULL, is_sample, extent);
+}
+
+void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
+                struct walk *walk) {
+    walk_from(unwinder, frame_of(frame), interrupted, extent, walk);
+}
+
+void walk_interrupted(struct unwinder *unwinder, const ucontext_t *context, struct walk *walk) {
+    walk_from(unwinder, interrupted_frame(context), true, WHOLE_STACK, walk);
 }

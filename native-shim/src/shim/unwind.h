@@ -12,6 +12,7 @@ struct known_address {
     struct frame_rule rule;
     uint32_t generation;
     bool is_shim;
+    uint8_t unrehearsed_walks; /* for code without rules: so many more walks try the frame pointer first */
 };
 
 struct unwinder {
@@ -37,6 +38,9 @@ enum walk_extent { UNTIL_PLACED, WHOLE_STACK };
 /* `interrupted` says that the first address is an instruction's own, and not a return address. */
 void walk_stack(struct unwinder *unwinder, struct registers frame, bool interrupted, enum walk_extent extent,
                 struct walk *walk);
+
+/* The whole stack of a sample. Assembly may keep its frame's address in any register, and the context has them all. */
+void walk_interrupted(struct unwinder *unwinder, const ucontext_t *context, struct walk *walk);
 
 /* Appends the next frame outward. */
 void add_frame(struct walk *walk, const struct known_address *known);

@@ -89,8 +89,10 @@ TEST(survives_damaged_unwind_tables) {
         }
         for (uintptr_t offset = 0; offset < 4000; offset += 97) {
             struct frame_rule rule = frame_rule_at(&reader, (uintptr_t)copy, (uintptr_t)frame_rule_at + moved + offset);
-            CHECK(rule.base <= BASE_BEHIND_FP);
-            understood += round == 0 && rule.base >= BASE_SP;
+            CHECK(rule.base <= BASE_EXPRESSION);
+            struct frame frame = frame_of(*CALLER), caller;
+            apply_rule(&reader, &rule, &frame, &caller);
+            understood += round == 0 && rule.base >= BASE_REGISTER;
         }
     }
     CHECK(understood > 0);

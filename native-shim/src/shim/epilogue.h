@@ -1,0 +1,13 @@
+/* Finds the caller of code that has no unwind rules, by rehearsing its instructions from where it stands to a return.
+ * Any way through a function leaves the stack as any other does, so branches are chosen freely, and only what moves
+ * the stack pointer or restores a register is carried out, on a copy. Async-signal-safe, and safe on any bytes. */
+#pragma once
+#include "frame.h"
+#include "memory.h"
+
+/* Each instruction costs one of `*budget`. The return address that it finds follows a call. */
+bool rehearse_return(struct reader *stack, struct reader *code, const struct frame *frame, struct frame *caller,
+                     int *budget);
+
+/* Whether a call instruction ends at the address. `callee` is where it leads, or 0 if the code does not say. */
+bool follows_call(struct reader *code, uintptr_t address, uintptr_t *callee);
