@@ -47,7 +47,7 @@ final class Predictor {
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
         double roughNanos = evidence.gauge.isThroughput()
                 ? sampled.wallNanos - sampled.pauseNanos / 2
-                : sampled.visits * allBaselines.nanosEach();
+                : sampled.requests * allBaselines.nanosEach();
         evidence.dossiers.forEach((location, dossier) -> {
             if (!dossier.isPaired()) return;
             double share = share(location, dossier, roughNanos);

@@ -1,5 +1,7 @@
 package causal.analysis.statistics;
 
+import causal.core.Experiment;
+import causal.core.Latency;
 import causal.core.Location;
 import causal.core.Run;
 import causal.core.Stack;
@@ -39,11 +41,12 @@ final class SampledTime {
     private final Spent total = new Spent();
     double wallNanos;
     double pauseNanos;
-    double visits;
+    /** Of the latency point that {@link #whileVisited} was given. */
+    double requests;
 
     static SampledTime ofAll(List<Run> runs) {
         var time = new SampledTime();
-        for (Run run : runs) run.tallies().forEach(tally -> time.add(tally, ""));
+        for (Run run : runs) run.tallies().forEach(tally -> time.add(tally));
         return time;
     }
 
@@ -66,9 +69,31 @@ final class SampledTime {
                     .filter(at -> tallies.get(at).startNanos() >= beginNanos)
                     .toArray();
             int first = steady.length >= FEWEST_STEADY_TALLIES ? steady[0] : visited[0];
-            tallies.subList(first, visited[visited.length - 1] + 1).forEach(tally -> time.add(tally, point));
+            double requestShare = requestShare(run, point);
+            for (Tally tally : tallies.subList(first, visited[visited.length - 1] + 1)) {
+                time.add(tally);
+                time.requests += requestShare * visits(tally, point);
+            }
         }
         return time;
+    }
+
+    /**
+     * A throughput point and a latency point may have one name, as after {@code --progress f --latency f}. A tally
+     * counts by name, so it holds their sum; the experiments keep them apart.
+     */
+    private static double requestShare(Run run, String point) {
+        double requests = 0;
+        double visits = 0;
+        for (Experiment experiment : run.experiments()) {
+            for (Latency counted : experiment.latencies()) {
+                if (counted.point().equals(point)) requests += counted.departures();
+            }
+            for (Throughput counted : experiment.throughputs()) {
+                if (counted.point().equals(point)) visits += counted.visits();
+            }
+        }
+        return visits == 0 ? 1 : requests / (requests + visits);
     }
 
     private static long visits(Tally tally, String point) {
@@ -79,10 +104,9 @@ final class SampledTime {
         return visits;
     }
 
-    private void add(Tally tally, String point) {
+    private void add(Tally tally) {
         wallNanos += tally.wallNanos();
         pauseNanos += tally.pauseNanos();
-        visits += visits(tally, point);
         for (Tally.Samples samples : tally.samples()) {
             add(total, samples);
             Stack stack = samples.stack();
