@@ -11,6 +11,7 @@ struct java_host {
     int (*point_named)(const char *name, unsigned flags);
     void (*add_visits)(int point, uint64_t count);
     void (*begin_request)(const struct registers *caller, int point);
+    void (*begin_nested_request)(const struct registers *caller, int point);
     void (*end_request)(const struct registers *caller, int point);
 };
 

@@ -85,6 +85,8 @@ struct module_slot {
     _Atomic uint32_t flags;
     int32_t pid; /* of a process that loaded it */
     uint64_t inode;
+    _Atomic uint32_t is_held; /* a futex: the driver has opened the file, or has given up */
+    uint32_t unused;
     char path[MAX_PATH_BYTES];
 };
 
@@ -123,6 +125,8 @@ struct point {
     /* One word, so that it is read whole: the open requests in the low bits, under the sum of the virtual times of
      * all ends less those of all begins. Adding open times now gives the open count's integral over time. */
     _Atomic uint64_t open_requests;
+    /* Ends that have no entry among the latencies: the thread had several requests open, or none. */
+    _Atomic uint64_t overlapping_ends, foreign_ends;
     _Atomic uint32_t latencies[LATENCY_BUCKETS];
 };
 
@@ -162,6 +166,8 @@ struct region {
     _Atomic uint64_t visits[VISIT_STRIPES][MAX_POINTS];
     struct point points[MAX_POINTS];
     struct module_slot modules[MAX_MODULES];
+    _Atomic uint32_t module_bell;   /* a futex that changes with each new module */
+    _Atomic uint32_t holds_modules; /* set by the driver whenever it answers, and cleared by whoever waited in vain */
 
     /* The driver's table of code, sorted by address. */
     struct block blocks[2][MAX_BLOCKS];

@@ -5,11 +5,15 @@
 
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 
 /* Generated code is in no module, and must not cause a search for every sample. */
 #define SEARCH_INTERVAL_NS (2 * MILLISECOND)
+/* The driver answers within a millisecond unless the machine is overloaded, or it has been stopped or killed. */
+#define LONGEST_WAIT_FOR_DRIVER_NS SECOND
+#define LONGEST_WAIT_FOR_SEARCH_NS (50 * MILLISECOND)
 
 static struct module loaded[MAX_MODULES];
 static _Atomic uint32_t count, generation = 1, unloading;
@@ -17,6 +21,14 @@ static uint32_t initial_count, listed_generation = 1;
 static atomic_flag searching = ATOMIC_FLAG_INIT;
 static int64_t next_search_ns;
 static char path[MAX_PATH_BYTES]; /* belongs to whoever is searching */
+
+/* The list is made anew after each dlclose, when a library's path may lead nowhere or to another file. So its id is
+ * remembered, also by whoever is searching, for as long as it stays loaded. */
+static struct identified {
+    uint64_t fingerprint;
+    uint32_t id, generation;
+} identified[MAX_MODULES];
+static uint32_t identified_count;
 
 static size_t append(size_t length, struct reader *reader, const char *text) {
     for (uint64_t c; length < sizeof path - 1 && read_bytes(reader, (uintptr_t)text++, 1, &c) && c;)
@@ -49,12 +61,55 @@ static uint32_t shared_id(bool is_executable) {
             slot->pid = visible_pid;
             slot->inode = file.st_ino;
             STORE(slot->flags, MODULE_READY | (is_executable ? MODULE_EXECUTABLE : 0));
+            atomic_fetch_add(&region->module_bell, 1);
+            KERNEL(SYS_futex, &region->module_bell, FUTEX_WAKE, 1);
             return id;
         }
         if (found == identity) return id;
     }
     ADD(region->counters.dropped_modules, 1);
     return 0;
+}
+
+/* Its place, and its first page, which holds its headers and its build id. */
+static uint64_t fingerprint_of(const struct link_map *library, uintptr_t start) {
+    enum { FIRST_PAGE_BYTES = 4096 };
+    struct reader reader = {0};
+    uint64_t hash = mix((uintptr_t)library, start);
+    for (uintptr_t at = start, word; at < start + FIRST_PAGE_BYTES && read_word(&reader, at, &word); at += sizeof word)
+        hash = mix(hash, word);
+    return hash;
+}
+
+static uint32_t identify(const struct link_map *library, uintptr_t start, bool is_executable) {
+    uint64_t fingerprint = fingerprint_of(library, start);
+    struct identified *entry = identified;
+    while (entry < identified + identified_count && entry->fingerprint != fingerprint) entry++;
+    if (entry == identified + MAX_MODULES) return 0;
+    if (entry == identified + identified_count) {
+        find_path(library->l_name, is_executable);
+        *entry = (struct identified){.fingerprint = fingerprint, .id = shared_id(is_executable)};
+        identified_count++;
+    }
+    entry->generation = LOAD(generation);
+    return entry->id;
+}
+
+static void forget_unloaded(uint32_t current) {
+    for (uint32_t i = identified_count; i-- > 0;)
+        if (identified[i].generation < current) identified[i] = identified[--identified_count];
+}
+
+static void await_driver(uint32_t first) {
+    int64_t end = now_ns() + LONGEST_WAIT_FOR_DRIVER_NS;
+    for (uint32_t i = first; i < LOAD(count); i++) {
+        _Atomic uint32_t *is_held = &region->modules[loaded[i].id].is_held;
+        while (loaded[i].id && !LOAD(*is_held) && LOAD(region->holds_modules)) {
+            struct timespec left = timespec_of(max_of(0, end - now_ns()));
+            KERNEL(SYS_futex, is_held, FUTEX_WAIT, 0, &left);
+            if (now_ns() >= end) STORE(region->holds_modules, 0);
+        }
+    }
 }
 
 static struct module describe(uintptr_t bias, const ElfW(Phdr) * headers, size_t header_count, bool stays) {
@@ -91,40 +146,63 @@ static void add(const struct link_map *library, bool is_executable, bool stays) 
         if (!can_read(&reader, (uintptr_t)headers, header_count * sizeof *headers)) return;
     }
     struct module module = describe(library->l_addr, headers, header_count, stays);
-    find_path(library->l_name, is_executable);
-    module.id = shared_id(is_executable);
+    module.id = identify(library, module.start, is_executable);
     module.is_shim = library->l_ld == _DYNAMIC;
     loaded[count] = module;
     STORE(count, count + 1);
 }
 
-static void search(bool stays) {
+static void search(const struct link_map *library, bool stays) {
     struct reader reader = {0};
-    const struct link_map *first = loader_state()->r_map, *library = first;
     for (int steps = 0; library && steps < MAX_MODULES && count < MAX_MODULES; steps++, library = library->l_next) {
         if (!can_read(&reader, (uintptr_t)library, sizeof *library)) return;
-        if (!lookup((uintptr_t)library->l_ld, count)) add(library, library == first, stays);
+        if (!lookup((uintptr_t)library->l_ld, count)) add(library, library == loader_state()->r_map, stays);
     }
+}
+
+static void list_anew_after_unloading(void) {
+    uint32_t current = LOAD(generation);
+    if (listed_generation == current) return;
+    STORE(count, initial_count);
+    search(loader_state()->r_map, false);
+    forget_unloaded(current);
+    listed_generation = current;
 }
 
 void list_initial_modules(void) {
     /* A constructor that ran before ours may have opened libraries, but those come after the loader itself. */
-    search(true);
+    search(loader_state()->r_map, true);
     while (initial_count < count && loaded[initial_count++].bias != loader_state()->r_ldbase) {
     }
     for (uint32_t i = initial_count; i < count; i++) loaded[i].tables = (struct reader){0};
+    await_driver(0);
+}
+
+void list_opened_libraries(void) {
+    struct timespec nap = timespec_of(50 * MICROSECOND);
+    for (int64_t end = now_ns() + LONGEST_WAIT_FOR_SEARCH_NS; atomic_flag_test_and_set(&searching);) {
+        if (now_ns() > end) return;
+        KERNEL(SYS_nanosleep, &nap, NULL);
+    }
+    /* Another thread's dlclose may have freed these very addresses, and not yet have said so. */
+    if (LOAD(unloading)) atomic_fetch_add(&generation, 1);
+    list_anew_after_unloading();
+    const struct link_map *library = loader_state()->r_map;
+    while (library->l_next) library = library->l_next;
+    while (library->l_prev && !lookup((uintptr_t)library->l_ld, count)) library = library->l_prev;
+    search(library, false);
+    atomic_flag_clear(&searching);
+    await_driver(initial_count);
 }
 
 void search_for_new_libraries(void) {
     if (LOAD(unloading) || loader_state()->r_state != RT_CONSISTENT || atomic_flag_test_and_set(&searching)) return;
-    uint32_t current = LOAD(generation);
     int64_t now = now_ns();
-    if (listed_generation != current) STORE(count, initial_count);
-    if (listed_generation != current || now >= next_search_ns) {
-        search(false);
+    list_anew_after_unloading();
+    if (now >= next_search_ns) {
+        search(loader_state()->r_map, false);
         next_search_ns = now + SEARCH_INTERVAL_NS;
     }
-    listed_generation = current;
     atomic_flag_clear(&searching);
 }
 
@@ -163,5 +241,7 @@ EXPORT int dlclose(void *handle) {
     int result = REAL(dlclose)(handle);
     atomic_fetch_add(&generation, 1);
     atomic_fetch_sub(&unloading, 1);
+    /* Now, before a rebuilt library can be loaded in the place of this one. */
+    if (LOAD(count)) search_for_new_libraries();
     return result;
 }

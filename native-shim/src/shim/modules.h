@@ -1,5 +1,5 @@
 /* This process's executable and libraries. Interposing dlopen would change whose run path it searches, so a library
- * is noticed when an address first turns up in it. Async-signal-safe. */
+ * is noticed when its start-up code runs, or else when an address first turns up in it. Async-signal-safe. */
 #pragma once
 #include "memory.h"
 
@@ -12,6 +12,9 @@ struct module {
 };
 
 void list_initial_modules(void);
+/* Call it under the loader's lock, before dlopen returns and the program can delete the file. Like
+ * list_initial_modules, it waits until the driver has opened every file that is new to it. */
+void list_opened_libraries(void);
 bool find_module(uintptr_t pc, struct module *found);
 
 /* Whether it lies in the read-only data of a module that is never unloaded. */

@@ -100,18 +100,29 @@ static void drop_open(struct thread *thread, unsigned index) {
     for (thread->open_count--; index < thread->open_count; index++) thread->open[index] = thread->open[index + 1];
 }
 
-void begin_request(const struct registers *caller, int index) {
+static void begin(const struct registers *caller, int index, bool is_nested) {
     if (index == NO_POINT) return;
     struct point *point = &region->points[index];
     int64_t time = virtual_now_ns(caller, index);
     ADD(point->begins, 1);
-    ADD(point->open_requests, 1 - as_time_sum(time));
+    bool is_alone = !(ADD(point->open_requests, 1 - as_time_sum(time)) & OPEN_COUNT_MASK), overlaps = false;
     struct thread *thread = this_thread;
     if (!thread) return;
+    for (unsigned i = thread->open_count; i-- > 0;) {
+        if (thread->open[i].point != (unsigned)index) continue;
+        if (is_alone)
+            drop_open(thread, i); /* another thread has ended it */
+        else if (!is_nested)
+            overlaps = thread->open[i].overlaps = true;
+    }
     if (thread->open_count >= OPEN_REQUESTS) drop_open(thread, 0); /* they are ending on other threads */
     thread->open[thread->open_count].point = index;
+    thread->open[thread->open_count].overlaps = overlaps;
     thread->open[thread->open_count++].virtual_ns = time;
 }
+
+void begin_request(const struct registers *caller, int point) { begin(caller, point, false); }
+void begin_nested_request(const struct registers *caller, int point) { begin(caller, point, true); }
 
 static unsigned bucket_of(int64_t latency_ns) {
     if (latency_ns < 1 << BUCKET_BITS) return (unsigned)max_of(0, latency_ns);
@@ -131,8 +142,12 @@ void end_request(const struct registers *caller, int index) {
     struct thread *thread = this_thread;
     for (unsigned i = thread ? thread->open_count : 0; i-- > 0;) {
         if (thread->open[i].point != (unsigned)index) continue;
-        ADD(point->latencies[bucket_of(time - thread->open[i].virtual_ns)], 1);
+        if (thread->open[i].overlaps)
+            ADD(point->overlapping_ends, 1);
+        else
+            ADD(point->latencies[bucket_of(time - thread->open[i].virtual_ns)], 1);
         drop_open(thread, i);
         return;
     }
+    ADD(point->foreign_ends, 1);
 }

@@ -14,4 +14,6 @@ void leave_stripe(void);
 void add_visits(int point, uint64_t count);
 static inline void visit_point(int point) { add_visits(point, 1); }
 void begin_request(const struct registers *caller, int point);
+/* For a request that is a call, and so ends before any that was open when it began. */
+void begin_nested_request(const struct registers *caller, int point);
 void end_request(const struct registers *caller, int point);

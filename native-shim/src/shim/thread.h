@@ -87,6 +87,7 @@ struct thread {
     unsigned open_count;
     struct {
         unsigned point;
+        bool overlaps; /* with another of the same point, so that nobody can tell which of them ends */
         int64_t virtual_ns;
     } open[OPEN_REQUESTS];
 

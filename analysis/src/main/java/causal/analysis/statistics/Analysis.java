@@ -9,10 +9,8 @@ import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Predicate;
 
 /** Answers, from a profile, what speeding up each location would gain. */
@@ -38,14 +36,10 @@ public final class Analysis {
     private static List<Metric> metrics(Profile profile, Predicate<String> isWanted) {
         Map<String, Seen> throughputs = new HashMap<>();
         Map<String, Seen> latencies = new HashMap<>();
-        Set<String> withHistogram = new HashSet<>();
         for (Run run : profile.runs()) {
             for (Experiment experiment : run.experiments()) {
                 for (Throughput point : experiment.throughputs()) see(throughputs, point.point(), point.visits());
-                for (Latency point : experiment.latencies()) {
-                    see(latencies, point.point(), point.arrivals());
-                    if (!point.histogram().isEmpty()) withHistogram.add(point.point());
-                }
+                for (Latency point : experiment.latencies()) see(latencies, point.point(), point.arrivals());
             }
         }
         throughputs.keySet().removeIf(isWanted.negate());
@@ -54,6 +48,7 @@ public final class Analysis {
         for (Seen seen : throughputs.values()) most = Math.max(most, seen.experiments);
         for (Seen seen : latencies.values()) most = Math.max(most, seen.experiments);
         double covered = WELL_COVERED * most;
+        Map<String, Pairing> pairings = pairings(profile);
         List<Metric> good = new ArrayList<>();
         List<Metric> patchy = new ArrayList<>();
         for (var point : outermostFirst(throughputs, covered)) {
@@ -63,13 +58,25 @@ public final class Analysis {
         for (var point : outermostFirst(latencies, covered)) {
             List<Metric> list = point.getValue().experiments >= covered ? good : patchy;
             list.add(new Metric(point.getKey(), Measure.MEAN_LATENCY));
-            if (withHistogram.contains(point.getKey())) {
+            if (pairings.getOrDefault(point.getKey(), new Pairing()).givesPercentiles()) {
                 list.add(new Metric(point.getKey(), Measure.MEDIAN_LATENCY));
                 list.add(new Metric(point.getKey(), Measure.P99_LATENCY));
             }
         }
         good.addAll(patchy);
         return good;
+    }
+
+    private static Map<String, Pairing> pairings(Profile profile) {
+        Map<String, Pairing> pairings = new HashMap<>();
+        for (Run run : profile.runs()) {
+            for (Experiment experiment : run.experiments()) {
+                for (Latency point : experiment.latencies())
+                    pairings.computeIfAbsent(point.point(), name -> new Pairing())
+                            .add(point);
+            }
+        }
+        return pairings;
     }
 
     private static void see(Map<String, Seen> points, String point, long count) {
@@ -100,10 +107,10 @@ public final class Analysis {
                 predictor.baselineNanos(),
                 Ranker.isSettled(findings, sampled),
                 findings,
-                warnings(evidence, findings));
+                warnings(profile, evidence, findings));
     }
 
-    private static List<String> warnings(Evidence evidence, List<Finding> findings) {
+    private static List<String> warnings(Profile profile, Evidence evidence, List<Finding> findings) {
         List<String> warnings = new ArrayList<>();
         if (findings.isEmpty()) return List.of();
         if (evidence.baselines.isEmpty()) {
@@ -117,6 +124,12 @@ public final class Analysis {
         if (findings.stream().anyMatch(finding -> finding.shape() == Finding.Shape.LOAD_LIMITED)) {
             warnings.add("Really slowing the program cost no throughput, so its load sets the rate."
                     + " Profile it under more load, or mark a latency point.");
+        }
+        Metric metric = evidence.gauge.metric();
+        if (metric.measure() == Measure.MEAN_LATENCY
+                && pairings(profile).getOrDefault(metric.point(), new Pairing()).isContradicted()) {
+            warnings.add("There are no percentiles: the paired begins and ends miss much of the time in flight,"
+                    + " so requests overlap on one thread, or some never end.");
         }
         return List.copyOf(warnings);
     }

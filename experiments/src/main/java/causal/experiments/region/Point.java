@@ -74,6 +74,21 @@ public final class Point {
         return region.getLong(at + Layout.POINT_COZ_BEGINS_AT) != 0;
     }
 
+    /** Ends on a thread that had several requests open, so that they could not be paired with a begin. */
+    public long overlappingEnds() {
+        return increase(0, region.getLong(at + Layout.POINT_OVERLAPPING_ENDS_AT));
+    }
+
+    /** Ends on a thread that had no request open. */
+    public long foreignEnds() {
+        return increase(0, region.getLong(at + Layout.POINT_FOREIGN_ENDS_AT));
+    }
+
+    /** Ends that Coz's header counted. */
+    public long countedEnds() {
+        return increase(0, region.getLong(at + Layout.POINT_COZ_ENDS_AT));
+    }
+
     public long watchedOpenRequests() {
         long ends = region.getLong(at + Layout.POINT_COZ_ENDS_AT);
         return Math.max(0, Math.min(region.getLong(at + Layout.POINT_COZ_BEGINS_AT) - ends, OPEN_COUNT_MASK));

@@ -8,7 +8,6 @@ import causal.experiments.jvm.JavaCode;
 import causal.experiments.jvm.WarmUp;
 import causal.experiments.region.CodeTable;
 import causal.experiments.region.JavaTable;
-import causal.experiments.region.ModuleTable;
 import causal.experiments.region.Point;
 import causal.experiments.region.ProcessTable;
 import causal.experiments.region.Region;
@@ -50,6 +49,7 @@ final class Observer implements AutoCloseable {
 
     private final Recorder recorder;
     private final WarmUp warmUp;
+    private final MissingPercentiles missingPercentiles;
     private final MachineMonitor machine = new MachineMonitor();
     private final long startNanos = System.nanoTime();
     private long talliedNanos = startNanos;
@@ -68,7 +68,8 @@ final class Observer implements AutoCloseable {
         var jvms = new JavaTable(region);
         java = new JavaCode(jvms, scope);
         warmUp = new WarmUp(jvms, settings.waitSeconds() > 0, recorder::note);
-        modules = new Modules(new ModuleTable(region), java, scope);
+        missingPercentiles = new MissingPercentiles(text -> recorder.write(journal -> journal.note(text)));
+        modules = new Modules(region, java, scope);
         code = new CodeMap(modules, new CodeTable(region));
         places = new Places(settings, region, modules, recorder::note);
         // The user's own places need the breakpoints.
@@ -125,6 +126,7 @@ final class Observer implements AutoCloseable {
         talliedPauseNanos = pauseNanos;
         recorder.add(tally);
         places.observe(tally);
+        missingPercentiles.review(points, false);
         if (visits > 0) warmUp.review(now);
         if (visits > 0 || !withVisits) code.loops().stop();
         if (now >= nextReadingNanos) takeReading(now);
@@ -167,6 +169,7 @@ final class Observer implements AutoCloseable {
     @Override
     public void close() {
         clock.stop();
+        missingPercentiles.review(points, true);
         if (perf != null) perf.close();
         code.loops().stop();
         modules.close();

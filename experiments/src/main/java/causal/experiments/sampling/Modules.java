@@ -8,6 +8,7 @@ import causal.experiments.debuginfo.Scope;
 import causal.experiments.debuginfo.ScopeRules;
 import causal.experiments.jvm.JavaCode;
 import causal.experiments.region.ModuleTable;
+import causal.experiments.region.Region;
 import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
 import java.io.IOException;
@@ -32,13 +33,15 @@ public final class Modules implements AutoCloseable {
             new ScopeRules(List.of(), List.of(".*"), List.of(), List.of(), List.of(), List.of(), true);
 
     private final ModuleTable table;
+    private final HeldFiles held;
     private final JavaCode java;
     private final Scope scope;
     private final Map<Integer, Optional<NativeModule>> opened = new HashMap<>();
 
-    public Modules(ModuleTable table, JavaCode java, Scope scope) {
+    public Modules(Region region, JavaCode java, Scope scope) {
         this.java = java;
-        this.table = table;
+        table = new ModuleTable(region);
+        held = new HeldFiles(region);
         this.scope = scope;
     }
 
@@ -48,7 +51,8 @@ public final class Modules implements AutoCloseable {
         if (known != null) return known;
         Optional<ModuleTable.Entry> entry = table.get(id);
         if (entry.isEmpty()) return Optional.empty();
-        Optional<NativeModule> module = open(entry.get(), scope);
+        Optional<NativeModule> module =
+                open(entry.get(), held.fileOf(id), scope, entry.get().executable());
         opened.put(id, module);
         return module;
     }
@@ -103,14 +107,18 @@ public final class Modules implements AutoCloseable {
                 entries.put(fields[5], new ModuleTable.Entry(fields[5], Long.parseUnsignedLong(fields[4]), false, pid));
             }
         }
+        var files = new HashMap<ModuleTable.Entry, Path>();
         for (int id = 1, count = table.count(); id <= count; id++) {
-            table.get(id).ifPresent(entry -> entries.put(entry.path(), entry));
+            ModuleTable.Entry entry = table.get(id).orElse(null);
+            if (entry == null) continue;
+            entries.put(entry.path(), entry);
+            held.fileOf(id).ifPresent(file -> files.put(entry, file));
         }
         Scope own = new Scope(NO_FLAGS, Location.Kind.LINE);
         NavigableSet<String> builds = new TreeSet<>();
         for (ModuleTable.Entry entry : entries.values()) {
             if (entry.path().matches("(/usr)?/(s?bin|libexec)/.*")) continue;
-            open(entry, own, false).ifPresent(module -> {
+            open(entry, Optional.ofNullable(files.get(entry)), own, false).ifPresent(module -> {
                 try (module) {
                     if (module.inScope() && !module.buildId().isEmpty()) builds.add(module.buildId());
                 }
@@ -127,11 +135,8 @@ public final class Modules implements AutoCloseable {
         return Long.toHexString(hash);
     }
 
-    private static Optional<NativeModule> open(ModuleTable.Entry entry, Scope scope) {
-        return open(entry, scope, entry.executable());
-    }
-
-    private static Optional<NativeModule> open(ModuleTable.Entry entry, Scope scope, boolean asExecutable) {
+    private static Optional<NativeModule> open(
+            ModuleTable.Entry entry, Optional<Path> heldFile, Scope scope, boolean asExecutable) {
         if (!entry.path().startsWith("/")) return Optional.empty();
         Path path;
         try {
@@ -140,16 +145,18 @@ public final class Modules implements AutoCloseable {
             return Optional.empty();
         }
         // A file that has been replaced since it was loaded describes other code.
-        Path file = ProcFiles.inode(path) == entry.inode() ? path : Path.of("/proc/" + entry.pid() + "/exe");
-        if (ProcFiles.inode(file) != entry.inode()) file = Path.of("/proc/self/replaced");
+        Path file = heldFile.orElse(ProcFiles.inode(path) == entry.inode() ? path : Path.of("/proc/self/replaced"));
         boolean launchesJvm = entry.executable() && Files.exists(path.resolveSibling("../lib/libjli.so"));
         Scope applied = launchesJvm ? new Scope(NO_BINARY, Location.Kind.LINE) : scope;
-        return Optional.of(NativeModule.open(file, realName(path), asExecutable, applied));
+        return Optional.of(NativeModule.open(file, realName(file, path), asExecutable, applied));
     }
 
-    private static String realName(Path path) {
+    /** Without links, and for a memfd not the number of its descriptor. */
+    private static String realName(Path file, Path path) {
         try {
-            return NativePaths.text(path.toRealPath());
+            return file.startsWith("/proc/self/fd")
+                    ? NativePaths.text(Files.readSymbolicLink(file)).replaceFirst(" \\(deleted\\)$", "")
+                    : NativePaths.text(path.toRealPath());
         } catch (IOException e) {
             return NativePaths.text(path.normalize());
         }
@@ -158,5 +165,6 @@ public final class Modules implements AutoCloseable {
     @Override
     public void close() {
         for (Optional<NativeModule> module : opened.values()) module.ifPresent(NativeModule::close);
+        held.close();
     }
 }
