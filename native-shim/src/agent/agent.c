@@ -6,7 +6,11 @@ const struct java_host *host;
 jvmtiEnv *jvmti;
 static struct java_agent agent;
 
-static void JNICALL on_thread_start(jvmtiEnv *tool, JNIEnv *jni, jthread thread) { host->set_jni(jni); }
+static void JNICALL on_thread_start(jvmtiEnv *tool, JNIEnv *jni, jthread thread) {
+    host->set_jni(jni);
+    note_thread(jni, thread);
+}
+
 static void JNICALL on_thread_end(jvmtiEnv *tool, JNIEnv *jni, jthread thread) { host->set_jni(NULL); }
 static void JNICALL on_collection_start(jvmtiEnv *tool) { STORE(agent.is_collecting, true); }
 static void JNICALL on_collection_finish(jvmtiEnv *tool) { STORE(agent.is_collecting, false); }
@@ -84,11 +88,15 @@ const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_ho
     JNIEnv *jni = environment;
     host = given;
     prepare_walks(walker, &agent);
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK || !listen()) return NULL;
+    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return NULL;
+    /* JVMTI wants this asked for before the hook is first enabled. Without it, only later classes get their places. */
+    if (LOAD(host->region->places.count))
+        (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
+    if (!listen()) return NULL;
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return NULL;
     catch_up(jni);
     describe_jvm(jni);
-    if (prepare_places(jni)) listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK);
+    if (prepare_places(jni) && listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) add_places_to_loaded_classes(jni);
     bool has_started = start_describing(vm, jni);
     (*jni)->PopLocalFrame(jni, NULL);
     host->set_jni(jni);

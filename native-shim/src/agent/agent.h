@@ -26,6 +26,10 @@ void describe_jvm(JNIEnv *jni);
 void bind_progress_library(JNIEnv *jni, jclass progress);
 /* Returns whether there are places to look for in classes. */
 bool prepare_places(JNIEnv *jni);
+/* Has add_places see the classes that were loaded before the agent, such as those from an AOT cache. */
+void add_places_to_loaded_classes(JNIEnv *jni);
+/* Call it on each new thread. */
+void note_thread(JNIEnv *jni, jthread thread);
 void JNICALL add_places(jvmtiEnv *tool, JNIEnv *jni, jclass redefined, jobject loader, const char *name, jobject domain,
                         jint length, const unsigned char *bytes, jint *new_length, unsigned char **new_bytes);
 

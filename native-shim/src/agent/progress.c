@@ -10,7 +10,7 @@
 
 static jclass rewriter;
 static _Atomic int point_of_place[MAX_PLACES];
-static __thread bool is_rewriting;
+static __thread bool is_rewriting, carries_virtual_threads;
 
 static int checked(jint point) { return point >= 0 && point < MAX_POINTS ? point : -1; }
 
@@ -27,8 +27,21 @@ static void JNICALL end(JNIEnv *jni, jclass owner, jint point) { host->end_reque
 
 static int point_of(jint place) { return LOAD(point_of_place[(unsigned)place % MAX_PLACES]); }
 static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { visit(jni, owner, point_of(place)); }
-static void JNICALL begin_place(JNIEnv *jni, jclass owner, jint place) { begin(jni, owner, point_of(place)); }
 static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, owner, point_of(place)); }
+
+/* The calls of one thread nest, but those of the virtual threads that take turns on it do not. */
+static void JNICALL begin_place(JNIEnv *jni, jclass owner, jint place) {
+    bool nests = host->region->places.all[(unsigned)place % MAX_PLACES].kind == PLACE_CALL && !carries_virtual_threads;
+    (nests ? host->begin_nested_request : host->begin_request)(CALLER, checked(point_of(place)));
+}
+
+void note_thread(JNIEnv *jni, jthread thread) {
+    char *signature;
+    if ((*jvmti)->GetClassSignature(jvmti, (*jni)->GetObjectClass(jni, thread), &signature, NULL) != JVMTI_ERROR_NONE)
+        return;
+    carries_virtual_threads = strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
+    release(signature);
+}
 
 void bind_progress_library(JNIEnv *jni, jclass progress) {
     static const JNINativeMethod NATIVES[] = {{"nativePoint", "(Ljava/lang/String;Z)I", find_point},
@@ -82,6 +95,54 @@ bool prepare_places(JNIEnv *jni) {
     bool is_ready = define_hooks(jni);
     report_exception(jni, all, place_count());
     return is_ready;
+}
+
+static bool may_hold(JNIEnv *jni, jclass type, const struct named_place *place) {
+    char *signature = NULL, *source = NULL;
+    (*jvmti)->GetClassSignature(jvmti, type, &signature, NULL);
+    (*jvmti)->GetSourceFileName(jvmti, type, &source);
+    jmethodID method = (*jni)->GetStaticMethodID(jni, rewriter, "mayHold",
+                                                 "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;)Z");
+    bool may = method && signature &&
+               (*jni)->CallStaticBooleanMethod(jni, rewriter, method, (*jni)->NewStringUTF(jni, signature),
+                                               (*jni)->NewStringUTF(jni, source ? source : ""),
+                                               (*jni)->NewStringUTF(jni, place->text));
+    (*jni)->ExceptionClear(jni);
+    release(signature);
+    release(source);
+    return may;
+}
+
+/* Only the classes whose names fit: a cache can hold tens of thousands, and each takes milliseconds to transform. */
+static void add_places_to(JNIEnv *jni, jclass type) {
+    jobject loader = NULL;
+    jboolean is_modifiable = false;
+    (*jvmti)->GetClassLoader(jvmti, type, &loader);
+    (*jvmti)->IsModifiableClass(jvmti, type, &is_modifiable);
+    for (size_t i = 0; loader && is_modifiable && i < place_count(); i++) {
+        struct named_place *place = &host->region->places.all[i];
+        if (!place->java_word[0] || !may_hold(jni, type, place)) continue;
+        jvmtiError error = (*jvmti)->RetransformClasses(jvmti, 1, &type);
+        if (error != JVMTI_ERROR_NONE)
+            snprintf(place->java_problem, sizeof place->java_problem,
+                     "its class was loaded early, and the JVM refused to change it (JVMTI error %d)", error);
+        return;
+    }
+}
+
+void add_places_to_loaded_classes(JNIEnv *jni) {
+    jint count;
+    jclass *classes;
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return;
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
+        (*jni)->EnsureLocalCapacity(jni, count + LOCAL_REFERENCES);
+        for (jint i = 0; i < count && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK; i++) {
+            add_places_to(jni, classes[i]);
+            (*jni)->PopLocalFrame(jni, NULL);
+        }
+        release(classes);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 /* NULL if the class does not hold the place. */

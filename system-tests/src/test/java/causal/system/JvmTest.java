@@ -146,6 +146,41 @@ class JvmTest {
         assertWaitsForPeer(run, line("// queues"));
     }
 
+    @ParameterizedTest
+    @CsvSource({"false, -XX:ArchiveClassesAtExit, -XX:SharedArchiveFile", "true, -XX:AOTCacheOutput, -XX:AOTCache"})
+    void profilesClassesThatComeFromACache(boolean newest, String writes, String reads) throws IOException {
+        Path java = newest ? newestJava() : JAVA;
+        Path jar = Files.createTempDirectory(folder, "cached").resolve("shop.jar");
+        String cache = "=" + jar.resolveSibling("cache");
+        new Command(folder, JAVA.resolveSibling("jar"), "cf", jar, "-C", classes(), ".").succeed();
+        assumeTrue(
+                new Command(folder, java, writes + cache, "-cp", jar, "shop.Shop", "compute", 50)
+                                .run()
+                                .status()
+                        == 0,
+                writes + " is missing: install JDK 25 or later");
+        String computes = line("// three quarters");
+        Marked run = until(
+                soFar -> nanosByLocation(soFar, Stack.Activity.RUNNING).containsKey(computes),
+                "-w",
+                "0.1",
+                "--progress",
+                "Shop.handle",
+                "--progress",
+                line("// done"),
+                "--",
+                List.of(
+                        java,
+                        reads + cache,
+                        newest ? "-XX:AOTMode=on" : "-Xshare:on",
+                        "-cp",
+                        jar,
+                        "shop.Shop",
+                        "compute",
+                        LONG_MILLIS));
+        assertThat(run.counts()).isEqualTo(Map.of("Shop.handle", handled(run), line("// done"), handled(run)));
+    }
+
     @Test
     void takesAWaitForAMonitorInOptimisedCodeForOneOnAPeer() {
         Marked run = until(

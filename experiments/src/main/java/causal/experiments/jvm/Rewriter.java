@@ -38,6 +38,15 @@ final class Rewriter {
         return writer.toByteArray();
     }
 
+    /** By its names alone. The signature is as in {@code Lcom/acme/Server;}. */
+    static boolean mayHold(String signature, String sourceFile, String place) {
+        String owner = signature.substring(1, signature.length() - 1);
+        int colon = place.lastIndexOf(':');
+        return colon < 0
+                ? MethodNames.isClassOf(place, owner)
+                : MethodNames.isSourceOf(place.substring(0, colon), owner, sourceFile);
+    }
+
     /** Null if the class does not hold the place, which is {@code Class.method} or {@code FILE:LINE}. */
     static byte @Nullable [] rewrite(byte[] file, String place, int kind, int index) {
         var reader = new ClassReader(file);
