@@ -19,7 +19,8 @@ target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodele
 
 # Before 2.34 these parts of glibc are libraries of their own. The first installs a handler for the sample signal as it
 # loads, which must come before ours, and Coz's header finds the profiler only if the second is there.
-target_link_libraries(rocprof-sys-causal-shim PRIVATE -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
+set(rest_of_glibc -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
+target_link_libraries(rocprof-sys-causal-shim PRIVATE ${rest_of_glibc})
 
 find_program(JAVAC javac HINTS "$ENV{JAVA_HOME}/bin" NO_CMAKE_FIND_ROOT_PATH)
 get_filename_component(javac_file "${JAVAC}" REALPATH)
@@ -39,7 +40,7 @@ target_link_options(rocprof-sys-causal PRIVATE -Wl,--wrap=__libc_start_main)
 
 add_executable(self-check-workload src/tools/self_check_workload.c src/starter/old_glibc.c)
 target_link_options(self-check-workload PRIVATE -Wl,--wrap=__libc_start_main)
-target_link_libraries(self-check-workload PRIVATE pthread dl)
+target_link_libraries(self-check-workload PRIVATE ${rest_of_glibc})
 
 add_executable(layout-to-java src/tools/layout_to_java.c)
 

@@ -1,6 +1,7 @@
 #include "runtimes.h"
 
 #include "imports.h"
+#include "modules.h"
 #include "process.h"
 #include "symbols.h"
 
@@ -31,5 +32,6 @@ void follow_runtimes(void) {
  * loader's lock. Interposing dlopen instead would change whose run path it searches. */
 EXPORT void __gmon_start__(void) {
     correct_imports_of_wrappers();
+    if (has_started && is_attached()) list_opened_libraries();
     if (has_started) follow_new_libraries();
 }

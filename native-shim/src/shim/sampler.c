@@ -213,7 +213,7 @@ static void sample(struct thread *thread, bool from_perf, const ucontext_t *cont
     if (uses_breakpoints && is_at_breakpoint(thread, interrupted.pc)) return;
     /* The shim's own time is nobody's, and it may be using the unwinder. */
     if (thread->phase == IN_SHIM && interrupted.sp < thread->wrapper_sp) return;
-    walk_stack(&thread->unwinder, interrupted, true, WHOLE_STACK, &thread->walk);
+    walk_interrupted(&thread->unwinder, context, &thread->walk);
     if (thread->phase != IN_PROGRAM && wrapper_was_abandoned(thread)) set_phase(thread, IN_PROGRAM);
     if (thread->phase == IN_SHIM) return;
 

@@ -18,7 +18,19 @@ class ShimBinaryTest {
     private static final Path SOURCES = Product.ROOT.resolve("native-shim/src");
     private static final Path SHIM = Product.SHIM;
     private static final List<String> UNITS = List.of(
-            "account", "cfi", "locations", "modules", "platform", "shares", "symbols", "unwind", "virtual_clock");
+            "account",
+            "cfi",
+            "epilogue",
+            "expression",
+            "instructions_arm",
+            "instructions_x86",
+            "locations",
+            "modules",
+            "platform",
+            "shares",
+            "symbols",
+            "unwind",
+            "virtual_clock");
 
     @TempDir
     Path folder;

@@ -24,7 +24,7 @@ final class PlotDefaults {
     static List<String> arguments(Path file, ParseResult given) {
         List<String> arguments = new ArrayList<>();
         if (!Files.isRegularFile(file)) return arguments;
-        try (JsonParser json = new JsonFactory().createParser(file.toFile())) {
+        try (JsonParser json = new JsonFactory().createParser(Files.newInputStream(file))) {
             if (json.nextToken() != JsonToken.START_OBJECT) throw new IOException("it is not a JSON object");
             for (String key = json.nextFieldName(); key != null; key = json.nextFieldName()) {
                 List<String> values = values(json);

@@ -62,7 +62,7 @@ public final class SourceText {
     }
 
     private SourceFile asBuilt(Path file, String module) {
-        if (file.toFile().lastModified() > builtMillis.computeIfAbsent(module, this::builtMillis)) {
+        if (modifiedMillis(file) > builtMillis.computeIfAbsent(module, this::builtMillis)) {
             return refuse(file, module, "was modified after the program was built", "Rebuild it to see them.");
         }
         if (cachedLines > CACHED_LINES) {
@@ -93,16 +93,24 @@ public final class SourceText {
     private long builtMillis(String module) {
         if (!module.startsWith("/")) return startMillis;
         Path built = NativePaths.of(module);
-        if (Files.isRegularFile(built))
-            return Math.min(startMillis, built.toFile().lastModified());
+        if (Files.isRegularFile(built)) return Math.min(startMillis, modifiedMillis(built));
         try (Stream<Path> classes = Files.walk(built)) {
             return classes.limit(MOST_CLASS_FILES)
                     .filter(file -> file.toString().endsWith(".class"))
-                    .mapToLong(file -> Math.min(startMillis, file.toFile().lastModified()))
+                    .mapToLong(file -> Math.min(startMillis, modifiedMillis(file)))
                     .max()
                     .orElse(startMillis);
         } catch (IOException | UncheckedIOException e) {
             return startMillis;
+        }
+    }
+
+    /** 0 if it is gone. */
+    private static long modifiedMillis(Path file) {
+        try {
+            return Files.getLastModifiedTime(file).toMillis();
+        } catch (IOException e) {
+            return 0;
         }
     }
 }

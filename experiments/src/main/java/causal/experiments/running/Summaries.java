@@ -2,6 +2,7 @@ package causal.experiments.running;
 
 import causal.analysis.report.Summary;
 import causal.core.NativePaths;
+import causal.core.Profile;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
 import causal.core.format.OutputFiles;
@@ -9,6 +10,7 @@ import causal.core.format.Profiles;
 import causal.experiments.launching.Console;
 import causal.experiments.settings.RunSettings;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -46,29 +48,33 @@ public final class Summaries {
     }
 
     private void publish(OutputFiles files, boolean sampled) {
-        if (files.journal().toFile().length() == 0) return;
+        try {
+            if (Files.size(files.journal()) == 0) return;
+        } catch (IOException e) {
+            return;
+        }
+        try {
+            boolean isExported = export(files);
+            if (!sampled || console.isSilent()) return;
+            Profile latest = Profiles.lastCommand(Profiles.newestBuild(Profiles.read(List.of(files.journal()))));
+            console.report("\n" + Summary.topFindings(latest, FINDINGS, console.hasColour()) + "\n");
+            if (isExported) console.note("wrote " + nearby(files.json()) + "\n  and " + nearby(files.coz()));
+            console.note("for the whole report, run\n  rocprof-sys-causal-report " + quoted(nearby(files.journal())));
+        } catch (UserError e) {
+            console.error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private boolean export(OutputFiles files) {
         try {
             for (Path kept : files.export()) {
                 console.note(
                         "a file that was not exported from this journal was in the way, and is now\n  " + nearby(kept));
             }
-            if (!sampled || console.isSilent()) return;
-            console.note("wrote " + nearby(files.json()) + "\n  and " + nearby(files.coz()));
+            return true;
         } catch (IOException e) {
             complain(files.coz(), e, files);
-        } catch (UserError e) {
-            console.error(String.valueOf(e.getMessage()));
-            return;
-        }
-        try {
-            String findings = Summary.topFindings(
-                    Profiles.lastCommand(Profiles.newestBuild(Profiles.read(List.of(files.journal())))),
-                    FINDINGS,
-                    console.hasColour());
-            console.report("\n" + findings + "\n");
-            console.note("for the whole report, run\n  rocprof-sys-causal-report " + quoted(nearby(files.journal())));
-        } catch (UserError e) {
-            console.note(String.valueOf(e.getMessage()));
+            return false;
         }
     }
 
