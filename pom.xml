@@ -61,6 +61,11 @@
         <version>2.20.0</version>
       </dependency>
       <dependency>
+        <groupId>com.fasterxml.jackson.jr</groupId>
+        <artifactId>jackson-jr-objects</artifactId>
+        <version>2.21.4</version>
+      </dependency>
+      <dependency>
         <groupId>com.google.re2j</groupId>
         <artifactId>re2j</artifactId>
         <version>1.8</version>
@@ -141,6 +146,7 @@
             <systemPropertyVariables>
               <causal.root>${root}</causal.root>
               <causal.stage>${stage}</causal.stage>
+              <causal.lib>${stage}/lib/rocprof-sys-causal</causal.lib>
             </systemPropertyVariables>
             <properties>
               <configurationParameters>

@@ -75,7 +75,7 @@
                   </fileMappers>
                 </artifactItem>
               </artifactItems>
-              <outputDirectory>${project.build.outputDirectory}/causal/analysis/report/page/uplot</outputDirectory>
+              <outputDirectory>${project.build.outputDirectory}/causal/analysis/formats/page/uplot</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -8,7 +8,9 @@ add_compile_definitions(_GNU_SOURCE)
 # Fortified headers would define the very functions that the shim wraps.
 add_compile_options(-O2 -g -Wall -Wextra -Werror -U_FORTIFY_SOURCE)
 
-file(GLOB shim_sources CONFIGURE_DEPENDS src/shim/*.c)
+include_directories(src/shim)
+
+file(GLOB_RECURSE shim_sources CONFIGURE_DEPENDS src/shim/*.c)
 add_library(rocprof-sys-causal-shim SHARED ${shim_sources})
 # Wrappers read their caller's frame pointer, cancellation unwinds through them, and programs pass them null pointers
 # that the headers rule out.
@@ -21,6 +23,9 @@ target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodele
 # loads, which must come before ours, and Coz's header finds the profiler only if the second is there.
 set(rest_of_glibc -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
 target_link_libraries(rocprof-sys-causal-shim PRIVATE ${rest_of_glibc})
+
+# The driver's way to the shim's rule for what a stack counts for.
+add_library(rocprof-sys-causal-attribution MODULE src/shim/protocol/attribution.c)
 
 find_program(JAVAC javac HINTS "$ENV{JAVA_HOME}/bin" NO_CMAKE_FIND_ROOT_PATH)
 get_filename_component(javac_file "${JAVAC}" REALPATH)
@@ -45,4 +50,5 @@ target_link_libraries(self-check-workload PRIVATE ${rest_of_glibc})
 add_executable(layout-to-java src/tools/layout_to_java.c)
 
 install(TARGETS rocprof-sys-causal DESTINATION bin)
-install(TARGETS rocprof-sys-causal-shim rocprof-sys-causal-jvm self-check-workload DESTINATION lib/rocprof-sys-causal)
+install(TARGETS rocprof-sys-causal-shim rocprof-sys-causal-attribution rocprof-sys-causal-jvm self-check-workload
+        DESTINATION lib/rocprof-sys-causal)

@@ -1,9 +1,8 @@
+/* The agent's entry. It asks the JVM for the events that the other files need, and passes them on. */
 #include "agent.h"
 
 #include <string.h>
 
-const struct java_host *host;
-jvmtiEnv *jvmti;
 static struct java_agent agent;
 
 static void JNICALL on_thread_start(jvmtiEnv *tool, JNIEnv *jni, jthread thread) {
@@ -35,7 +34,7 @@ static void JNICALL on_class_prepare(jvmtiEnv *tool, JNIEnv *jni, jthread thread
 static void JNICALL on_compiled(jvmtiEnv *tool, jmethodID method, jint length, const void *start, jint map_length,
                                 const jvmtiAddrLocationMap *map, const void *details) {
     note_generated_code(start, length);
-    ADD(host->region->java.compilations, 1);
+    ADD(jvm_memory(host->shared)->compilations, 1);
 }
 
 static void JNICALL on_generated(jvmtiEnv *tool, const char *name, const void *start, jint length) {
@@ -90,7 +89,7 @@ const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_ho
     prepare_walks(walker, &agent);
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return NULL;
     /* JVMTI wants this asked for before the hook is first enabled. Without it, only later classes get their places. */
-    if (LOAD(host->region->places.count))
+    if (LOAD(host->shared->places.count))
         (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
     if (!listen()) return NULL;
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return NULL;

@@ -1,6 +1,6 @@
 /* The JVMTI agent. The shim loads it once the JVM exists, before the application's first class. */
 #pragma once
-#include "../shim/java_agent.h"
+#include "runtimes/jvm/agent_interface.h"
 
 #include <jvmti.h>
 

@@ -1,6 +1,10 @@
+/* Calls into Java by name, which do nothing once an exception is pending, so that a chain of them needs one check. */
 #include "agent.h"
 
 #include <string.h>
+
+const struct java_host *host;
+jvmtiEnv *jvmti;
 
 static bool has_failed(JNIEnv *jni) { return (*jni)->ExceptionCheck(jni); }
 

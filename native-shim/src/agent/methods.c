@@ -23,7 +23,7 @@ static JavaVM *java_vm;
 static jobject system_group;
 
 static uint32_t enqueue(struct known_method *slot) {
-    uint64_t number = ADD(host->region->java.methods_claimed, 1) + 1;
+    uint64_t number = ADD(jvm_memory(host->shared)->methods_claimed, 1) + 1;
     uint32_t place = number < MAX_JAVA_METHODS ? ADD(queued, 1) : MAX_JAVA_METHODS;
     if (place >= MAX_JAVA_METHODS) return 0;
     STORE(slot->number, (uint32_t)number);
@@ -56,7 +56,7 @@ static bool begin_record(struct record *record) {
 }
 
 static void publish(struct record *record, _Atomic uint32_t *where) {
-    struct java *java = &host->region->java;
+    struct java *java = jvm_memory(host->shared);
     if (fclose(record->out) == 0) {
         uint64_t at = ADD(java->text_used, record->length + 1);
         if (at < JAVA_TEXT_BYTES && record->length < JAVA_TEXT_BYTES - at) {
@@ -126,13 +126,13 @@ void describe_new_methods(JNIEnv *jni) {
             (*jni)->PopLocalFrame(jni, NULL);
         }
         (*jni)->ExceptionClear(jni);
-        publish(&record, &host->region->java.methods[LOAD(queue[next]->number)]);
+        publish(&record, &jvm_memory(host->shared)->methods[LOAD(queue[next]->number)]);
     }
 }
 
 void describe_jvm(JNIEnv *jni) {
     static const char *const PROPERTIES[] = {"user.dir", "java.class.path", "jdk.module.path", "sun.java.command"};
-    uint64_t index = ADD(host->region->java.jvm_count, 1);
+    uint64_t index = ADD(jvm_memory(host->shared)->jvm_count, 1);
     struct record record;
     if (index >= MAX_JVMS || !begin_record(&record)) return;
     jclass system = (*jni)->FindClass(jni, "java/lang/System");
@@ -141,7 +141,7 @@ void describe_jvm(JNIEnv *jni) {
         put_object(record.out, jni,
                    call_static(jni, system, "getProperty", "(Ljava/lang/String;)Ljava/lang/String;", name));
     }
-    publish(&record, &host->region->java.jvms[index]);
+    publish(&record, &jvm_memory(host->shared)->jvms[index]);
 }
 
 static void *keep_describing(void *unused) {

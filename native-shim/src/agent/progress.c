@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define REWRITER "causal.experiments.jvm.Rewriter"
+#define REWRITER "causal.experiments.code.jvm.Rewriter"
 
 static jclass rewriter;
 static _Atomic int point_of_place[MAX_PLACES];
@@ -31,7 +31,7 @@ static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, 
 
 /* The calls of one thread nest, but those of the virtual threads that take turns on it do not. */
 static void JNICALL begin_place(JNIEnv *jni, jclass owner, jint place) {
-    bool nests = host->region->places.all[(unsigned)place % MAX_PLACES].kind == PLACE_CALL && !carries_virtual_threads;
+    bool nests = host->shared->places.all[(unsigned)place % MAX_PLACES].kind == PLACE_CALL && !carries_virtual_threads;
     (nests ? host->begin_nested_request : host->begin_request)(CALLER, checked(point_of(place)));
 }
 
@@ -51,7 +51,7 @@ void bind_progress_library(JNIEnv *jni, jclass progress) {
     if ((*jni)->RegisterNatives(jni, progress, NATIVES, COUNT_OF(NATIVES)) != JNI_OK) (*jni)->ExceptionClear(jni);
 }
 
-static size_t place_count(void) { return (size_t)clamp((int64_t)LOAD(host->region->places.count), 0, MAX_PLACES); }
+static size_t place_count(void) { return (size_t)clamp((int64_t)LOAD(host->shared->places.count), 0, MAX_PLACES); }
 
 static void report_exception(JNIEnv *jni, struct named_place *first, size_t count) {
     jthrowable exception = (*jni)->ExceptionOccurred(jni);
@@ -67,7 +67,7 @@ static void report_exception(JNIEnv *jni, struct named_place *first, size_t coun
 /* In a class loader of its own, so that the application sees neither it nor its ASM. */
 static jclass load_rewriter(JNIEnv *jni) {
     jobject url = new_object(jni, "java/net/URL", "(Ljava/lang/String;)V",
-                             (*jni)->NewStringUTF(jni, host->region->java.class_path));
+                             (*jni)->NewStringUTF(jni, jvm_memory(host->shared)->class_path));
     jobject urls = url ? (*jni)->NewObjectArray(jni, 1, (*jni)->GetObjectClass(jni, url), url) : NULL;
     jobject loader =
         new_object(jni, "java/net/URLClassLoader", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, NULL);
@@ -87,7 +87,7 @@ static bool define_hooks(JNIEnv *jni) {
 }
 
 bool prepare_places(JNIEnv *jni) {
-    struct named_place *all = host->region->places.all;
+    struct named_place *all = host->shared->places.all;
     bool is_wanted = false;
     for (size_t i = 0; i < place_count(); i++) is_wanted |= all[i].java_word[0] != '\0';
     jclass loaded = is_wanted ? load_rewriter(jni) : NULL;
@@ -120,7 +120,7 @@ static void add_places_to(JNIEnv *jni, jclass type) {
     (*jvmti)->GetClassLoader(jvmti, type, &loader);
     (*jvmti)->IsModifiableClass(jvmti, type, &is_modifiable);
     for (size_t i = 0; loader && is_modifiable && i < place_count(); i++) {
-        struct named_place *place = &host->region->places.all[i];
+        struct named_place *place = &host->shared->places.all[i];
         if (!place->java_word[0] || !may_hold(jni, type, place)) continue;
         jvmtiError error = (*jvmti)->RetransformClasses(jvmti, 1, &type);
         if (error != JVMTI_ERROR_NONE)
@@ -147,7 +147,7 @@ void add_places_to_loaded_classes(JNIEnv *jni) {
 
 /* NULL if the class does not hold the place. */
 static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
-    struct named_place *place = &host->region->places.all[index];
+    struct named_place *place = &host->shared->places.all[index];
     jstring text = (*jni)->NewStringUTF(jni, place->text);
     jbyteArray changed =
         call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text, (jint)place->kind, (jint)index);
@@ -161,7 +161,7 @@ static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
 static jbyteArray with_places(JNIEnv *jni, const unsigned char *bytes, jint length) {
     jbyteArray original = NULL, changed = NULL;
     for (size_t i = 0; i < place_count(); i++) {
-        const char *word = host->region->places.all[i].java_word;
+        const char *word = host->shared->places.all[i].java_word;
         if (!word[0] || !memmem(bytes, length, word, strnlen(word, MAX_PLACE_BYTES))) continue;
         if (!original && (original = (*jni)->NewByteArray(jni, length)))
             (*jni)->SetByteArrayRegion(jni, original, 0, length, (const jbyte *)bytes);

@@ -1,4 +1,4 @@
-/* Starts the Java driver in a session of its own, with a clean environment, and talks to it. */
+/* Starts the Java driver in a session of its own, with a clean environment. */
 #include "starter.h"
 
 #include <errno.h>
@@ -89,40 +89,4 @@ struct driver start_driver(void) {
     struct driver driver = {pid, fdopen(ends[1], "w"), fdopen(ends[2], "r")};
     if (!driver.to || !driver.from) fail("cannot set up the profiler");
     return driver;
-}
-
-void send_words(const struct driver *driver, char *const *words) {
-    size_t count = 0;
-    while (words[count]) count++;
-    fprintf(driver->to, "%zu%c", count, '\0');
-    for (size_t i = 0; i < count; i++) fwrite(words[i], 1, strlen(words[i]) + 1, driver->to);
-    fflush(driver->to);
-}
-
-static char *receive_word(const struct driver *driver) {
-    char *word = NULL;
-    size_t room = 0;
-    if (getdelim(&word, &room, '\0', driver->from) > 0) return word;
-    free(word);
-    return NULL;
-}
-
-char **receive_words(const struct driver *driver) {
-    char *first = receive_word(driver);
-    if (!first) return NULL;
-    size_t count = strtoul(first, NULL, 10);
-    free(first);
-    char **words = calloc(count + 1, sizeof *words);
-    for (size_t i = 0; words && i < count; i++) {
-        words[i] = receive_word(driver);
-        if (words[i]) continue;
-        free_words(words);
-        return NULL;
-    }
-    return words;
-}
-
-void free_words(char **words) {
-    for (char **word = words; *word; word++) free(*word);
-    free(words);
 }

@@ -1,7 +1,6 @@
 /* What the limits and the seccomp filter that the driver inherits leave to it. A JVM that meets one of them dies
  * without naming it, so they are looked at before it starts. */
-#include "../shim/layout.h"
-#include "../shim/platform.h"
+#include "protocol/layout.h"
 #include "starter.h"
 
 #include <errno.h>
@@ -79,7 +78,7 @@ static bool is_any_fatal(const long *calls, size_t count) {
 bool is_perf_fatal(void) { return is_any_fatal((long[]){SYS_perf_event_open}, 1); }
 
 /* These are the shim's calls that a JVM can do without. */
-void list_forbidden_calls(void) {
+void probe_forbidden_calls(void) {
     static const long CALLS[] = {SYS_perf_event_open, SYS_timer_create, SYS_timer_settime, SYS_timer_delete,
                                  SYS_getcpu,          SYS_getrusage,    SYS_sigaltstack,   SYS_timerfd_gettime,
                                  SYS_getsockname,     SYS_getpeername,  SYS_getsockopt,    SYS_getpgid,

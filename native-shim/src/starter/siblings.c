@@ -1,7 +1,7 @@
 /* The starters that a launcher such as mpirun runs on one host share one driver. The first to bind an abstract socket
  * starts it, and tells the others how to join. Such a socket is in no folder and goes with its owner; both ends check
  * that the other is this user's. */
-#include "../shim/layout.h"
+#include "protocol/layout.h"
 #include "starter.h"
 
 #include <errno.h>
@@ -77,19 +77,19 @@ static bool report_to(const char *address) {
     uint64_t token = address ? strtoull(address, &rest, 16) : 0;
     int id = rest && *rest == ':' ? (int)strtol(rest + 1, NULL, 10) : -1;
     struct shmid_ds segment;
-    if (shmctl(id, IPC_STAT, &segment) != 0 || segment.shm_segsz != sizeof(struct region)) return false;
-    struct region *region = shmat(id, NULL, 0);
-    if ((intptr_t)region == -1) return false;
-    bool reached = region->token == token;
-    if (reached) region->job.has_local_starter = 1;
-    shmdt(region);
+    if (shmctl(id, IPC_STAT, &segment) != 0 || segment.shm_segsz != sizeof(struct shared)) return false;
+    struct shared *shared = shmat(id, NULL, 0);
+    if ((intptr_t)shared == -1) return false;
+    bool reached = shared->token == token;
+    if (reached) shared->job.has_local_starter = 1;
+    shmdt(shared);
     return reached;
 }
 
 static bool is_reachable(char **changes) {
     for (; *changes; changes++)
-        if (strncmp(*changes, REGION_VARIABLE "=", sizeof REGION_VARIABLE) == 0)
-            return report_to(*changes + sizeof REGION_VARIABLE);
+        if (strncmp(*changes, SHARED_MEMORY_VARIABLE "=", sizeof SHARED_MEMORY_VARIABLE) == 0)
+            return report_to(*changes + sizeof SHARED_MEMORY_VARIABLE);
     return true;
 }
 
@@ -154,7 +154,7 @@ enum standing join_siblings(char **argv) {
     const char *preloaded = getenv("LD_PRELOAD");
     bool is_inner = getenv(INNER_VARIABLE) != NULL;
     unsetenv(INNER_VARIABLE);
-    if (is_inner && preloaded && !getenv(HOST_VARIABLE) && report_to(getenv(REGION_VARIABLE)))
+    if (is_inner && preloaded && !getenv(HOST_VARIABLE) && report_to(getenv(SHARED_MEMORY_VARIABLE)))
         replace_with_program(command, (char *[]){NULL});
     if (is_one_of_several()) {
         promise_every_rank(argv[0]);

@@ -11,6 +11,8 @@ enum { NUMBER_BYTES = 16 };
 /* The status of a driver's process that has told the user why it cannot start. */
 enum { ALREADY_EXPLAINED = 125 };
 
+/* Tells the starter from the processes that it forks. */
+extern pid_t starter_pid;
 /* Exits with status 1, after naming errno's cause. */
 _Noreturn void fail(const char *what);
 /* Moves a descriptor of ours out of the program's way. */
@@ -35,8 +37,8 @@ void make_room_for_driver(void);
 unsigned long fitting_heap_mb(void);
 /* Whether a seccomp filter kills whoever calls perf_event_open. */
 bool is_perf_fatal(void);
-/* Puts those of the shim's calls that it kills for into the environment, in the form that sandbox.c reads. */
-void list_forbidden_calls(void);
+/* Puts those of the shim's calls that it kills for into the environment, in the form that connection.c reads. */
+void probe_forbidden_calls(void);
 
 void forbid_core_dump(void);
 /* Exits with the status, or says that a signal killed the program and dies of the same one. */

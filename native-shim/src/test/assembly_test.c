@@ -1,8 +1,9 @@
 /* Leaving hand-written code: by expressions in its rules, and with no rules by rehearsing its return. */
 #include "check.h"
 
-#include "../shim/epilogue.h"
-#include "../shim/expression.h"
+#include "unwind/epilogue.h"
+#include "unwind/expression.h"
+#include "unwind/instructions.h"
 
 /* `framed` saves the frame pointer and takes 48 bytes more; `lost` never returns. Neither is ever run. */
 #if defined(__x86_64__)

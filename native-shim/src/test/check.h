@@ -1,6 +1,6 @@
-/* The shim's unit tests. They link its parts directly, with a region of their own and no driver. */
+/* The shim's unit tests. They link its parts directly, with shared memory of their own and no driver. */
 #pragma once
-#include "../shim/process.h"
+#include "platform/connection.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,5 +18,5 @@ void add_test(void (*test)(void));
 /* The same sequence in every test. */
 uint64_t next_random(void);
 
-/* Puts a plan in force, as the driver would. */
+/* Puts a plan in force, as the driver would. A speedup below 0 is a slowdown. */
 uint64_t start_plan(uint32_t location, uint32_t caller, int speedup_percent);

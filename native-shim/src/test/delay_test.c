@@ -1,7 +1,6 @@
 #include "check.h"
 
-#include "../shim/account.h"
-#include "../shim/shares.h"
+#include "delay/account.h"
 
 enum { WHOLE = 1 << FRACTION_BITS, LINE = 7, OTHER_LINE = 8, FUNCTION = 9 };
 
@@ -24,13 +23,13 @@ TEST(a_promise_that_ran_out_is_kept_when_its_slot_is_reused) {
     struct promise first = promise_rate(plan, 0, 0, 0, 400, WHOLE), second = promise_rate(plan, 0, 500, 0, 400, WHOLE);
     CHECK(first.slot == second.slot && virtual_clock_ns(plan, 500) == 400);
     withdraw_promise(&first);
-    CHECK(virtual_clock_ns(plan, 900) == 400 && region->slots_in_use != 0);
+    CHECK(virtual_clock_ns(plan, 900) == 400 && shared->slots_in_use != 0);
 }
 
 TEST(the_plan_ends_with_the_heartbeat) {
     uint64_t plan = start_plan(LINE, 0, 50);
-    CHECK(current_plan(region->deadline_ns - 1) == plan && current_plan(region->deadline_ns + 1) == 0);
-    region->deadline_ns = INT64_MAX;
+    CHECK(current_plan(shared->deadline_ns - 1) == plan && current_plan(shared->deadline_ns + 1) == 0);
+    shared->deadline_ns = INT64_MAX;
     CHECK(current_plan(now_ns()) == 0);
 }
 
@@ -64,7 +63,7 @@ TEST(a_control_slows_only_the_thread_that_runs_the_line) {
 TEST(settling_lasts_at_least_the_debt_and_clears_it) {
     for (enum pausing how = SPIN_UNTIL_EVEN; how <= SLEEP_UNTIL_EVEN; how++) {
         uint64_t plan = start_plan(LINE, 0, 100);
-        region->clock_floor_ns = 2 * MILLISECOND;
+        shared->clock_floor_ns = 2 * MILLISECOND;
         struct account account = account_under(plan);
         int64_t start = account.audit.wall_ns, end = settle(&account, start, how);
         while (how == SPIN_ONCE && debt_ns(&account, end)) end = settle(&account, end, how); /* if it was preempted */
@@ -74,7 +73,7 @@ TEST(settling_lasts_at_least_the_debt_and_clears_it) {
 
 TEST(a_new_plan_forgives_every_debt) {
     struct account account = account_under(start_plan(LINE, 0, 100));
-    region->clock_floor_ns = SECOND;
+    shared->clock_floor_ns = SECOND;
     start_plan(OTHER_LINE, 0, 100);
     update_account(&account, now_ns());
     CHECK(debt_ns(&account, now_ns()) == 0);
@@ -89,7 +88,7 @@ TEST(only_a_pass_that_reaches_the_location_earns) {
     static struct shares shares;
     for (int i = 0; i < SHARE_HISTORY; i++) {
         int64_t age_ns = i % 4 ? i * 15 * MICROSECOND : MILLISECOND + i * 30 * MICROSECOND;
-        learn_share(&shares, 42, (struct place){FUNCTION, i % 4 ? OTHER_LINE : LINE, 0}, MILLISECOND, age_ns);
+        learn_share(&shares, 42, (struct attribution){FUNCTION, i % 4 ? OTHER_LINE : LINE, 0}, MILLISECOND, age_ns);
     }
     struct account account = account_under(start_plan(LINE, 0, 100));
     struct share share;
@@ -106,9 +105,9 @@ TEST(only_a_pass_that_reaches_the_location_earns) {
 
 TEST(shares_are_weighted_by_time_and_known_at_once_for_any_plan) {
     static struct shares shares;
-    learn_share(&shares, 42, (struct place){FUNCTION, LINE, 3}, 5 * MILLISECOND, 0);
+    learn_share(&shares, 42, (struct attribution){FUNCTION, LINE, 3}, 5 * MILLISECOND, 0);
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == -1);
-    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct place){FUNCTION, OTHER_LINE, 4}, MILLISECOND, 0);
+    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct attribution){FUNCTION, OTHER_LINE, 4}, MILLISECOND, 0);
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE * 5 / 8);
     CHECK(share_at(&shares, 42, start_plan(FUNCTION, 0, 50)) == WHOLE);
     CHECK(share_at(&shares, 42, start_plan(FUNCTION, 4, 50)) == WHOLE * 3 / 8);
@@ -118,8 +117,8 @@ TEST(shares_are_weighted_by_time_and_known_at_once_for_any_plan) {
 TEST(a_busy_site_outlasts_many_rare_ones) {
     static struct shares shares;
     for (int i = 0; i < 5000; i++) {
-        learn_share(&shares, 42, (struct place){FUNCTION, LINE, 0}, MILLISECOND, 0);
-        learn_share(&shares, next_random(), (struct place){FUNCTION, OTHER_LINE, 0}, MILLISECOND, 0);
+        learn_share(&shares, 42, (struct attribution){FUNCTION, LINE, 0}, MILLISECOND, 0);
+        learn_share(&shares, next_random(), (struct attribution){FUNCTION, OTHER_LINE, 0}, MILLISECOND, 0);
     }
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
 }
@@ -129,8 +128,8 @@ static struct account preempted_account(void) {
     struct account account = account_under(start_plan(LINE, 0, 100));
     account.audit.wall_ns -= 5 * MILLISECOND;
     account.audit.known_blocks = INT32_MAX;
-    region->clock_floor_ns = SECOND;
-    for (size_t i = 0; i < MAX_PROCESSORS; i++) region->processors[i].seen_ns = 0;
+    shared->clock_floor_ns = SECOND;
+    for (size_t i = 0; i < MAX_PROCESSORS; i++) shared->processors[i].seen_ns = 0;
     return account;
 }
 
@@ -143,8 +142,8 @@ TEST(a_thread_that_a_stranger_preempted_inherits_no_pause) {
 TEST(a_thread_that_a_peer_preempted_inherits_its_pause) {
     struct account account = preempted_account();
     for (size_t i = 0; i < MAX_PROCESSORS; i++) {
-        region->processors[i].seen_ns = now_ns();
-        region->processors[i].taken_ns = MILLISECOND;
+        shared->processors[i].seen_ns = now_ns();
+        shared->processors[i].taken_ns = MILLISECOND;
     }
     audit(&account, NO_CALL);
     CHECK(account.displaced_ns == 0 && account.taken_ns == MILLISECOND);

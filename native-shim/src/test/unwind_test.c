@@ -1,8 +1,10 @@
 #include "check.h"
 
-#include "../shim/modules.h"
-#include "../shim/symbols.h"
-#include "../shim/unwind.h"
+#include "loader/modules.h"
+#include "loader/symbols.h"
+#include "protocol/attribution.h"
+#include "protocol/code_table.h"
+#include "unwind/walk.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -11,24 +13,23 @@
 #include <sys/mman.h>
 
 static struct unwinder unwinder;
-static struct walk walk;
 static void *expected[MAX_FRAMES];
 static int expected_depth;
 
 __attribute__((noinline)) static void walk_from_caller(void) {
     expected_depth = backtrace(expected, MAX_FRAMES);
-    walk_stack(&unwinder, *CALLER, false, WHOLE_STACK, &walk);
+    walk_stack(&unwinder, *CALLER, false, WHOLE_STACK);
 }
 
 /* Here the shim's code is the executable's, whose frames a walk leaves out; libc's have no frame pointers. */
 static void check_against_libgcc(unsigned fewest_frames) {
-    CHECK(!walk.is_broken && walk.depth >= fewest_frames);
-    unsigned found = walk.depth;
+    CHECK(!unwinder.walk.is_broken && unwinder.walk.depth >= fewest_frames);
+    unsigned found = unwinder.walk.depth;
     for (int i = expected_depth - 1; found > 0; i--) {
         struct module module = {0};
         CHECK(i >= 0);
         if (find_module((uintptr_t)expected[i], &module) && module.is_shim) continue;
-        uint64_t address = walk.frames[--found] & ((UINT64_C(1) << MODULE_SHIFT) - 1);
+        uint64_t address = unwinder.walk.frames[--found] & ((UINT64_C(1) << MODULE_SHIFT) - 1);
         CHECK(!module.id || (uintptr_t)expected[i] - module.bias - address <= 1);
     }
 }
@@ -66,8 +67,8 @@ TEST(survives_any_registers_and_any_stack) {
                                (uintptr_t)&stack[next_random() % 512]};
         for (int i = 0; i < 8; i++) stack[next_random() % 512] = choices[next_random() % 4];
         struct registers frame = {choices[2], choices[round % 8 ? 3 : 0], choices[next_random() % 4], choices[2]};
-        walk_stack(&unwinder, frame, round % 2, WHOLE_STACK, &walk);
-        CHECK(walk.depth >= 1 && walk.depth <= MAX_FRAMES);
+        walk_stack(&unwinder, frame, round % 2, WHOLE_STACK);
+        CHECK(unwinder.walk.depth >= 1 && unwinder.walk.depth <= MAX_FRAMES);
     }
 }
 
@@ -99,26 +100,36 @@ TEST(survives_damaged_unwind_tables) {
 }
 
 TEST(finds_the_row_of_an_address) {
-    region->blocks[0][0] = (struct block){.start = 1000, .length = 100, .first_row = 5, .rows = 2};
-    region->block_count[0] = 1;
-    region->rows[6].offset = 40;
-    CHECK(!row_at(999) && row_at(1000) == &region->rows[5] && row_at(1039) == &region->rows[5]);
-    CHECK(row_at(1040) == &region->rows[6] && row_at(1099) == &region->rows[6] && !row_at(1100));
+    shared->blocks[0][0] = (struct block){.start = 1000, .length = 100, .first_row = 5, .rows = 2};
+    shared->block_count[0] = 1;
+    shared->rows[6].offset = 40;
+    CHECK(!row_at(999) && row_at(1000) == &shared->rows[5] && row_at(1039) == &shared->rows[5]);
+    CHECK(row_at(1040) == &shared->rows[6] && row_at(1099) == &shared->rows[6] && !row_at(1100));
 }
 
 TEST(stays_inside_a_table_that_was_scribbled_on) {
     for (int round = 0; round < 20000; round++) {
-        region->block_count[0] = next_random() >> next_random() % 64;
-        region->blocks[0][next_random() % 4] = (struct block){.start = next_random() % 1000,
+        shared->block_count[0] = next_random() >> next_random() % 64;
+        shared->blocks[0][next_random() % 4] = (struct block){.start = next_random() % 1000,
                                                               .length = next_random(),
                                                               .first_row = next_random() >> next_random() % 64,
                                                               .rows = next_random() >> next_random() % 64};
         const struct row *row = row_at(next_random() % 2000);
-        CHECK(!row || (row >= region->rows && row < region->rows + MAX_ROWS));
+        CHECK(!row || (row >= shared->rows && row < shared->rows + MAX_ROWS));
     }
 }
 
 TEST(finds_the_functions_that_dlsym_finds) {
     static const char *const NAMES[] = {"pthread_cond_wait", "posix_spawn", "strlen", "read", "no_such_function"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) CHECK(next_definition(NAMES[i]) == dlsym(RTLD_NEXT, NAMES[i]));
+}
+
+TEST(a_stack_counts_for_its_innermost_frame_in_scope_and_the_next_line_outward) {
+    struct attribution found = {0};
+    CHECK(attribute_frame(&found, &(struct row){0}) &&
+          attribute_frame(&found, &(struct row){.function = 1, .line = 2}));
+    CHECK(attribute_frame(&found, &(struct row){0}) &&
+          !attribute_frame(&found, &(struct row){.function = 3, .line = 4}));
+    CHECK(found.function == 1 && found.line == 2 && found.caller == 4);
+    CHECK(!attribute_frame(&(struct attribution){0}, NULL));
 }

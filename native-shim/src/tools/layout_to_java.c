@@ -1,6 +1,7 @@
 /* Writes the Java view of layout.h to the file named by its argument. */
-#include "../shim/layout.h"
-#include "../shim/platform.h"
+
+#include "runtimes/automatic.h"
+#include "runtimes/jvm/layout.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -23,7 +24,7 @@ static void constants(void) {
     VALUE(SAMPLE_SIGNAL) VALUE(SYSTEM_CALLS) VALUE(FORBIDDEN_CALL_ERROR)
     VALUE(LAYOUT_VERSION) VALUE(MAX_PROCESSES) VALUE(MAX_MODULES) VALUE(MAX_PATH_BYTES) VALUE(MAX_BLOCKS)
     VALUE(MAX_ROWS) VALUE(MAX_POINTS) VALUE(MAX_NAME_BYTES) VALUE(MAX_FRAMES) VALUE(RING_SAMPLES) VALUE(RATE_SLOTS)
-    VALUE(VISIT_STRIPES) VALUE(LOCATION_BITS) VALUE(SPEEDUP_SHIFT) VALUE(SERIAL_SHIFT) VALUE(MODULE_SHIFT)
+    VALUE(VISIT_STRIPES) VALUE(PLAN_SLOTS) VALUE(MODULE_SHIFT)
     VALUE(FRACTION_BITS) VALUE(OPEN_COUNT_BITS) VALUE(OPEN_TIME_SHIFT) VALUE(BUCKET_BITS) VALUE(LATENCY_BUCKETS)
     VALUE(SAMPLE_WAITING) VALUE(SAMPLE_DEVICE) VALUE(SAMPLE_BROKEN) VALUE(SAMPLE_FROM_PERF)
     VALUE(SAMPLE_BLOCKS_OFTEN) VALUE(SAMPLE_MISSED_TICKS)
@@ -34,9 +35,11 @@ static void constants(void) {
 static void offsets(void) {
     SIZE(rate_slot) AT(rate_slot, sequence) AT(rate_slot, plan) AT(rate_slot, from_ns) AT(rate_slot, start_ns)
     AT(rate_slot, length_ns) AT(rate_slot, rate)
+    SIZE(plan) AT(plan, target) AT(plan, instrument) AT(plan, start_ns) AT(plan, start_clock_ns)
+    AT(target, location) AT(target, caller) AT(instrument, speedup) AT(instrument, slowdown) AT(instrument, dilation)
     SIZE(process_slot) AT(process_slot, pid) AT(process_slot, rank)
     SIZE(module_slot) AT(module_slot, identity) AT(module_slot, flags) AT(module_slot, pid) AT(module_slot, inode)
-    AT(module_slot, path) AT(module_slot, is_held) AT(region, module_bell) AT(region, holds_modules)
+    AT(module_slot, path) AT(module_slot, is_held) AT(shared, module_bell) AT(shared, holds_modules)
     SIZE(block) AT(block, start) AT(block, length) AT(block, first_row) AT(block, rows)
     SIZE(row) AT(row, offset) AT(row, function) AT(row, line) AT(row, inlined_at)
     SIZE(sample) AT(sample, ticket) AT(sample, weight_ns) AT(sample, pid) AT(sample, tid) AT(sample, flags)
@@ -47,16 +50,16 @@ static void offsets(void) {
     AT(counters, selected_samples) AT(counters, selected_ns) AT(counters, paused_ns) AT(counters, overshoot_ns)
     AT(counters, outside_wait_ns) AT(counters, lost_samples) AT(counters, unsampled_threads)
     AT(counters, untracked_processes) AT(counters, dropped_modules) AT(counters, dropped_points)
-    AT(counters, sandboxed_processes) AT(region, ticks_interrupt_calls)
-    SIZE(region) AT(region, token) AT(region, version) AT(region, pid_namespace) AT(region, automatic)
-    AT(region, plan) AT(region, plan_start_ns) AT(region, deadline_ns) AT(region, perf_period_ns)
-    AT(region, report_every) AT(region, table_serial) AT(region, block_count) AT(region, samples_read)
-    AT(region, clock_floor_ns) AT(region, slots_in_use) AT(region, slots) AT(region, samples_claimed)
-    AT(region, last_spawn_ns) AT(region, counters) AT(region, processes) AT(region, samples) AT(region, visits)
-    AT(region, points) AT(region, modules) AT(region, blocks) AT(region, rows)
-    AT(region, job) JOB_LAYOUT(VALUE, SIZE, AT)
-    AT(region, places) PLACES_LAYOUT(VALUE, SIZE, AT)
-    AT(region, java) JAVA_LAYOUT(VALUE, SIZE, AT)
+    AT(counters, sandboxed_processes) AT(shared, ticks_interrupt_calls)
+    SIZE(shared) AT(shared, token) AT(shared, version) AT(shared, pid_namespace) AT(shared, automatic)
+    AT(shared, plan) AT(shared, plans) AT(shared, deadline_ns) AT(shared, perf_period_ns)
+    AT(shared, report_every) AT(shared, table_serial) AT(shared, block_count) AT(shared, samples_read)
+    AT(shared, clock_floor_ns) AT(shared, slots_in_use) AT(shared, slots) AT(shared, samples_claimed)
+    AT(shared, last_spawn_ns) AT(shared, counters) AT(shared, processes) AT(shared, samples) AT(shared, visits)
+    AT(shared, points) AT(shared, modules) AT(shared, blocks) AT(shared, rows)
+    AT(shared, job) JOB_LAYOUT(VALUE, SIZE, AT)
+    AT(shared, places) PLACES_LAYOUT(VALUE, SIZE, AT)
+    AT(shared, frame_source_memory) JAVA_LAYOUT(VALUE, SIZE, AT)
 }
 /* clang-format on */
 
@@ -65,7 +68,7 @@ int main(int argc, char **argv) {
     if (!out) return 1;
     fputs("package causal.shim;\n\n/** Generated from layout.h, which explains each name. */\n", out);
     fputs("public final class Layout {\n    private Layout() {}\n\n", out);
-    fputs("    public static final String REGION_VARIABLE = \"" REGION_VARIABLE "\";\n", out);
+    fputs("    public static final String SHARED_MEMORY_VARIABLE = \"" SHARED_MEMORY_VARIABLE "\";\n", out);
     fputs("    public static final String FORBIDDEN_CALLS_VARIABLE = \"" FORBIDDEN_CALLS_VARIABLE "\";\n", out);
     constants();
     offsets();

@@ -1,6 +1,7 @@
 /* Programs whose lines wait. The tests find a line by the comment that ends it. */
 #include "case.h"
 
+#include <netdb.h>
 #include <poll.h>
 #include <sys/epoll.h>
 #include <sys/sem.h>
@@ -57,6 +58,12 @@ CASE(times_out_in_rarer_ways) {
         pthread_clockjoin_np(other, NULL, CLOCK_MONOTONIC, &due); // in a join
     }
     semctl(set, 0, IPC_RMID);
+}
+
+CASE(passes_seven_arguments) {
+    struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    for (char name[32]; step(300); EXPECT(strcmp(name, "127.0.0.1") == 0))
+        EXPECT(getnameinfo((struct sockaddr *)&own, sizeof own, name, sizeof name, NULL, 0, NI_NUMERICHOST) == 0);
 }
 
 CASE(works_in_the_kernel_and_in_libc) {

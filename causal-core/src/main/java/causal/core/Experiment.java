@@ -3,9 +3,8 @@ package causal.core;
 import java.util.List;
 
 /**
- * One measured window of a run, during which one location was virtually sped up.
+ * One measured window of a run, during which an instrument changed one location.
  *
- * @param speedupPercent 1 to 100; 0 for a baseline; below 0 for a control, which really slows the location that much
  * @param pair shared, within a run, by windows made close in time to be compared; 0 when there is no pairing
  * @param startNanos from the start of the run
  * @param pauseNanos how far the virtual clock moved
@@ -13,7 +12,7 @@ import java.util.List;
  */
 public record Experiment(
         Location location,
-        int speedupPercent,
+        Instrument instrument,
         Stage stage,
         long pair,
         long startNanos,
@@ -23,7 +22,8 @@ public record Experiment(
         long selectedNanos,
         List<Throughput> throughputs,
         List<Latency> latencies,
-        Health health) {
+        Health health,
+        Remote remote) {
 
     /** Why the scheduler chose the experiment. Those that picked a leader cannot also measure it fairly. */
     public enum Stage {
@@ -33,10 +33,17 @@ public record Experiment(
         RANDOM
     }
 
+    /**
+     * What a window on the leading host lacks of a job on several, as estimated at the time.
+     *
+     * @param missingNanos the time of messages, which no dilation slows
+     * @param samples the other hosts' in the location, which stand for {@code nanos}
+     */
+    public record Remote(long missingNanos, long samples, long nanos) {
+        public static final Remote NONE = new Remote(0, 0, 0);
+    }
+
     public Experiment {
-        if (speedupPercent < -100 || speedupPercent > 100) {
-            throw new IllegalArgumentException("a speedup of " + speedupPercent + " % is out of range");
-        }
         if (pauseNanos < 0 || pauseNanos > wallNanos) {
             throw new IllegalArgumentException(
                     "a pause of %d ns does not fit in %d ns".formatted(pauseNanos, wallNanos));
@@ -50,7 +57,36 @@ public record Experiment(
         return wallNanos - pauseNanos;
     }
 
+    public boolean isBaseline() {
+        return instrument.isBaseline();
+    }
+
+    public boolean isSpeedup() {
+        return instrument.isSpeedup();
+    }
+
     public boolean isControl() {
-        return speedupPercent < 0;
+        return instrument.slowdownPercent() > 0;
+    }
+
+    public int changePercent() {
+        return instrument.changePercent();
+    }
+
+    public Experiment with(List<Throughput> visits, Remote elsewhere) {
+        return new Experiment(
+                location,
+                instrument,
+                stage,
+                pair,
+                startNanos,
+                wallNanos,
+                pauseNanos,
+                selectedSamples,
+                selectedNanos,
+                visits,
+                latencies,
+                health,
+                elsewhere);
     }
 }

@@ -1,9 +1,9 @@
 package causal.distribution;
 
-import causal.analysis.report.PlotCommand;
-import causal.analysis.report.PrintCommand;
-import causal.analysis.report.ReportCommand;
-import causal.experiments.settings.Invocation;
+import causal.analysis.commands.PlotCommand;
+import causal.analysis.commands.PrintCommand;
+import causal.analysis.commands.ReportCommand;
+import causal.experiments.cli.Invocation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,14 +1,14 @@
 package causal.experiments;
 
 import causal.core.UserError;
-import causal.experiments.launching.Console;
-import causal.experiments.launching.Ranks;
-import causal.experiments.launching.Starter;
+import causal.experiments.cli.Invocation;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.launch.Console;
+import causal.experiments.launch.Ranks;
+import causal.experiments.launch.Starter;
+import causal.experiments.recording.Summaries;
 import causal.experiments.running.ProfiledRun;
 import causal.experiments.running.SelfCheck;
-import causal.experiments.running.Summaries;
-import causal.experiments.settings.Invocation;
-import causal.experiments.settings.RunSettings;
 import causal.experiments.system.Libc;
 import java.io.IOException;
 import java.util.List;

@@ -3,9 +3,9 @@ package causal.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import causal.analysis.statistics.Analysis;
-import causal.analysis.statistics.Metric;
-import causal.analysis.statistics.Metric.Measure;
+import causal.analysis.estimation.Metric;
+import causal.analysis.estimation.Metric.Measure;
+import causal.analysis.verdicts.Analysis;
 import causal.core.Location;
 import causal.core.Tally;
 import java.io.IOException;

@@ -48,7 +48,7 @@ class CozInterfaceTest {
 
     @Test
     void cozRunWritesAProfileThatCozPlotReads() throws IOException {
-        String line = "frames.c:" + ExamplesTest.lineOf("frames.c", "draw the scene");
+        String line = "frames.c:" + ExamplesTest.lineOf(Marked.EXAMPLES.resolve("frames.c"), "draw the scene");
         Command.Result run = new Command(
                         folder, COZ, "run", "--fixed-line", line, "--fixed-speedup", 50, "---", FRAMES, 400)
                 .succeed();
@@ -59,7 +59,7 @@ class CozInterfaceTest {
                 .experiments();
         assertThat(experiments).allMatch(each -> each.location().name().endsWith(line));
         assertThat(experiments)
-                .extracting(Experiment::speedupPercent)
+                .extracting(Experiment::changePercent)
                 .contains(50)
                 .isSubsetOf(0, 50);
         assertThat(new Command(folder, COZ, "plot", "--text").succeed().out()).contains(line);
@@ -76,7 +76,7 @@ class CozInterfaceTest {
     void cozsViewerPlotsOurExport() throws IOException {
         Path viewer = Peers.file("/usr/share/coz-profiler/viewer/index.htm", "coz-profiler");
         Path chromium = Peers.command("chromium", "chromium");
-        String line = "frames.c:" + ExamplesTest.lineOf("frames.c", "draw the scene");
+        String line = "frames.c:" + ExamplesTest.lineOf(Marked.EXAMPLES.resolve("frames.c"), "draw the scene");
         Marked run = Marked.by(
                 new Command(folder, Product.LAUNCHER, "-S", line, "-s", "0,25,50,75", "--", FRAMES, 750), folder);
 

@@ -21,7 +21,7 @@ class DelayModelTest {
 
     private long sum(int speedup, ToLongFunction<Experiment> figure) {
         return Profiled.experiments(folder)
-                .filter(each -> each.speedupPercent() == speedup)
+                .filter(each -> each.changePercent() == speedup)
                 .mapToLong(figure)
                 .sum();
     }
@@ -133,7 +133,7 @@ class DelayModelTest {
 
     @Test
     void anEndToEndRunIsOneExperimentWithOneVisit() {
-        String script = "rm -f stop; (sleep 0.6; touch stop) & exec \"$0\" plain";
+        String script = Cases.PLAIN_FOR_A_WHILE;
         new Command(
                         folder,
                         Product.LAUNCHER,
@@ -155,7 +155,7 @@ class DelayModelTest {
                 .env("ROCPROFSYS_OUTPUT_PATH", folder)
                 .succeed();
         List<Experiment> runs = Profiled.experiments(folder).toList();
-        assertThat(runs).extracting(Experiment::speedupPercent).containsExactly(0, 40);
+        assertThat(runs).extracting(Experiment::changePercent).containsExactly(0, 40);
         assertThat(runs).allSatisfy(run -> {
             assertThat(run.location().name()).isEqualTo("keep_stepping");
             assertThat(run.wallNanos()).isGreaterThan(600_000_000);

@@ -96,11 +96,11 @@ class ExamplesTest {
         List<String> flags = words("-n 1 -e -s 0 10 20 30 -B " + program + " " + flag + " " + location);
         List<Experiment> experiments =
                 amdTest(mode, flags, program, "80 10 432525 35000000").experiments();
-        assertThat(experiments).extracting(Experiment::speedupPercent).containsExactly(0, 10, 20, 30);
+        assertThat(experiments).extracting(Experiment::changePercent).containsExactly(0, 10, 20, 30);
         assertThat(experiments).allSatisfy(each -> {
             assertThat(each.location().name()).contains(location);
             assertThat(each.throughputs()).containsExactly(new Throughput(program, 1));
-            assertThat(each.pauseNanos() > 0).isEqualTo(each.speedupPercent() > 0);
+            assertThat(each.pauseNanos() > 0).isEqualTo(each.isSpeedup());
         });
     }
 
@@ -111,8 +111,8 @@ class ExamplesTest {
         assertThat(lines.get(108) + lines.get(109)).containsSubsequence("void cpu_fast_func", "cpu_impl_func(");
     }
 
-    static int lineOf(String example, String text) throws IOException {
-        List<String> lines = Files.readAllLines(Marked.EXAMPLES.resolve(example));
+    static int lineOf(Path source, String text) throws IOException {
+        List<String> lines = Files.readAllLines(source);
         return IntStream.rangeClosed(1, lines.size())
                 .filter(number -> lines.get(number - 1).contains(text))
                 .findFirst()

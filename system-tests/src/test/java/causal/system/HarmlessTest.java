@@ -37,6 +37,7 @@ class HarmlessTest {
         "cancels_blocked_threads, timer",
         "churns_c11_threads, perf",
         "runs_5000_threads_with_no_descriptors_or_lockable_memory, perf",
+        "passes_seven_arguments, perf",
         "keeps_errno, perf",
         "forks_beside_a_thread, perf",
         "execs_with_sigurg_blocked_and_ignored, timer",

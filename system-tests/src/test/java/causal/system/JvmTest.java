@@ -192,6 +192,7 @@ class JvmTest {
         assertThat(run.read().runs().get(0).tallies())
                 .flatExtracting(Tally::samples)
                 .filteredOn(each -> each.stack().activity() == Stack.Activity.WAITING)
+                .anyMatch(each -> each.stack().frames().contains("shop.Shop.serve()"))
                 .noneMatch(each -> each.stack().frames().toString().contains("ObjectMonitor::enter"));
     }
 

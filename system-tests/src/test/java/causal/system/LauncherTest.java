@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.core.Run;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -284,7 +286,7 @@ class LauncherTest {
                 .contains("reached no progress point", "--end-to-end");
 
         Path stripped = Cases.build("stripped", "gcc", "-s");
-        String briefly = "rm -f stop; (sleep 0.5; touch stop) & exec \"$0\" plain";
+        String briefly = Cases.PLAIN_FOR_A_WHILE;
         assertThat(launch("-B", "stripped", "--", "sh", "-c", briefly, stripped).err())
                 .contains("no experiments ran", "symbols");
         Command.Result typo = launch("-S", "mian.c", "--", "sh", "-c", briefly, Cases.PROGRAM);
@@ -333,11 +335,18 @@ class LauncherTest {
 
     @Test
     void theSelfCheckComparesPredictionsWithRealSpeedups() {
-        // Its verdict depends on the machine.
         Command.Result result = launch("--self-check");
-        assertThat(result.out())
-                .contains("libdw", "sampler", "noise")
-                .containsPattern("barrier +-?[\\d.]+ % +-?[\\d.]+ % +[\\d.]+");
-        assertThat(result.status() == 0).isEqualTo(result.out().contains("can be trusted"));
+        List<Double> errors = Pattern.compile("(?m)^(?:serial|barrier|slack|lock) .* % +([\\d.]+)$")
+                .matcher(result.out())
+                .results()
+                .map(row -> Double.valueOf(row.group(1)))
+                .toList();
+        double stolen = Double.parseDouble(result.out().replaceFirst("(?s).* ([\\d.]+) % of the time stolen.*", "$1"));
+
+        assertThat(errors).hasSize(4).allMatch(points -> points < 15);
+        // Its limit is 5 for both, and they are printed rounded.
+        double worst = Math.max(stolen, Collections.max(errors));
+        assertThat(result.status()).isIn(worst < 5 ? List.of(0) : worst > 5 ? List.of(1) : List.of(0, 1));
+        assertThat(result.out()).contains("libdw", "sampler", result.status() == 0 ? "can be trusted" : "Do not trust");
     }
 }

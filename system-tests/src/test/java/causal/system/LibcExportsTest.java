@@ -38,6 +38,22 @@ class LibcExportsTest {
         check(Peers.conda("sysroot_linux-64=" + version).resolve("x86_64-conda-linux-gnu/sysroot/lib64"));
     }
 
+    /** The wrappers know no prototypes, and forward seven integers or pointers. */
+    @Test
+    void noWrappedFunctionTakesMoreThanTheWrappersForward() throws IOException {
+        String headers = "aio fcntl mqueue netdb poll pthread semaphore signal spawn stdio stdlib sys/epoll sys/mman"
+                + " sys/msg sys/sem sys/sendfile sys/socket sys/uio sys/wait termios threads time unistd";
+        Files.writeString(folder.resolve("all.c"), headers.replaceAll("(\\S+) ?", "#include <$1.h>\n"));
+        new Command(folder, "gcc", "-c", "-O2", "-D_GNU_SOURCE", "-D_FORTIFY_SOURCE=2", "-aux-info", "found", "all.c")
+                .succeed();
+        List<String> wrapped = functionsOf(Product.SHIM).toList();
+        assertThat(Files.readAllLines(folder.resolve("found")))
+                .map(line -> line.replaceFirst("; /\\*.*", ""))
+                .filteredOn(line -> wrapped.contains(line.replaceFirst(".*?(\\w+) \\(.*", "$1")))
+                .anyMatch(line -> line.contains("__recvfrom_chk"))
+                .allMatch(line -> line.split(",").length <= 7 && !line.matches(".*\\b(double|float)\\b.*"));
+    }
+
     private void check(Path libraries) throws IOException {
         List<String> wrapped = functionsOf(Product.SHIM).toList();
         List<String> excused = Files.readAllLines(Product.PROGRAMS.resolve("unwrapped.txt")).stream()

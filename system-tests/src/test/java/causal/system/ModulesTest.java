@@ -2,6 +2,7 @@ package causal.system;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
 import com.tngtech.archunit.ArchConfiguration;
 import com.tngtech.archunit.base.DescribedPredicate;
@@ -12,9 +13,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Which module may use which. */
 class ModulesTest {
@@ -40,6 +43,33 @@ class ModulesTest {
                     .should()
                     .dependOnClassesThat(DescribedPredicate.describe(
                             "are in " + other, (JavaClass used) -> theirs.contain(used.getName())))
+                    .check(classesOf(module));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"causal-core", "analysis", "experiments"})
+    void noPackagesFormACircle(String module) {
+        slices().matching("causal.(**)").should().beFreeOfCycles().check(classesOf(module));
+    }
+
+    /** Lowest first. A package's subpackages lie on its level. */
+    @ParameterizedTest
+    @CsvSource({
+        "analysis, estimation verdicts views formats commands",
+        "experiments, system protocol code cli launch unedited sampling scheduling recording measuring hosts running"
+    })
+    void aPackageUsesOnlyThoseBelowIt(String module, String order) {
+        List<String> packages = Stream.of(order.split(" "))
+                .map(name -> "causal." + module + "." + name + "..")
+                .toList();
+        for (int level = 1; level < packages.size(); level++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(packages.subList(0, level).toArray(String[]::new))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAPackage(packages.get(level))
                     .check(classesOf(module));
         }
     }

@@ -93,7 +93,8 @@ class MpiTest {
     @Test
     void manyRanksShareOneDriverAndLeaveNothingBehind() throws IOException {
         Path scratch = Files.createDirectory(work.folder().resolve("scratch"));
-        String script = "echo $ROCPROFSYS_CAUSAL_REGION; sleep 0.5";
+        String script =
+                "echo $ROCPROFSYS_CAUSAL_REGION; echo >> arrived; until [ $(wc -l < arrived) = 16 ]; do sleep 0.05; done";
         Command.Result result = work.command(tool("mpirun", "mpich"), "-np", 16, LAUNCHER, "--", "sh", "-c", script)
                 .env("TMPDIR", scratch)
                 .succeed();
@@ -149,7 +150,7 @@ class MpiTest {
         assertThat(work.profile().runs().get(0).info().hosts()).isEqualTo(2);
         assertThat(work.experiments())
                 .anyMatch(made -> made.location().equals(ON_RANK_1) && made.selectedNanos() > 0)
-                .allMatch(made -> made.speedupPercent() <= 50);
+                .allMatch(made -> made.changePercent() <= 50);
     }
 
     @ParameterizedTest

@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * see in the journal, and does not depend on the machine's speed.
  */
 final class Profiled implements AutoCloseable {
-    static final Predicate<Experiment> SPED_UP = experiment -> experiment.speedupPercent() > 0
+    static final Predicate<Experiment> SPED_UP = experiment -> experiment.isSpeedup()
             && experiment.selectedSamples() > 0
             && !experiment.throughputs().isEmpty();
 

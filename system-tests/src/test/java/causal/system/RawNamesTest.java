@@ -32,7 +32,7 @@ class RawNamesTest {
                 gcc -g -I"$3/include" $n.c -o app$n -ldl
                 echo 'ROCPROFSYS_CAUSAL_DELAY = 0' >$n.cfg
                 ROCPROFSYS_OUTPUT_PATH=out$n "$1" -c $n.cfg -o run$n -- ./app$n &
-                until grep -qs '"type":"experiment"' out$n/causal/run$n.jsonl; do kill -0 $!; sleep 0.1; done
+                until [ "$(grep -cs '"type":"experiment"' out$n/causal/run$n.jsonl)" -gt 8 ]; do kill -0 $!; sleep 0.1; done
                 touch stop; wait $!
                 test -s out$n/causal/run$n.coz
                 "$2" out$n/causal/run$n.jsonl -o page$n.html; grep -q 'the work' page$n.html

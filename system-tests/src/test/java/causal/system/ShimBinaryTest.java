@@ -17,20 +17,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShimBinaryTest {
     private static final Path SOURCES = Product.ROOT.resolve("native-shim/src");
     private static final Path SHIM = Product.SHIM;
-    private static final List<String> UNITS = List.of(
-            "account",
-            "cfi",
-            "epilogue",
-            "expression",
-            "instructions_arm",
-            "instructions_x86",
-            "locations",
-            "modules",
-            "platform",
-            "shares",
-            "symbols",
-            "unwind",
-            "virtual_clock");
+    /** The unit tests link these folders, and no wrapper or handler. */
+    private static final String UNITS = "(protocol|platform|loader|unwind|delay)/.*[.]c";
 
     @TempDir
     Path folder;
@@ -115,7 +103,9 @@ class ShimBinaryTest {
     }
 
     private void buildUnitTests(Object compiler, String flag) throws IOException {
-        try (Stream<Path> tests = Files.list(SOURCES.resolve("test"))) {
+        Path shim = SOURCES.resolve("shim");
+        try (Stream<Path> tests = Files.list(SOURCES.resolve("test"));
+                Stream<Path> units = Files.walk(shim)) {
             new Command(
                             folder,
                             compiler,
@@ -128,8 +118,9 @@ class ShimBinaryTest {
                                     "-Werror",
                                     "-fno-omit-frame-pointer",
                                     "-fno-sanitize-recover=all"),
-                            UNITS.stream()
-                                    .map(unit -> SOURCES.resolve("shim/" + unit + ".c"))
+                            "-I" + shim,
+                            units.filter(file ->
+                                            shim.relativize(file).toString().matches(UNITS))
                                     .toList(),
                             tests.filter(file -> file.toString().endsWith(".c")).toList(),
                             "-o",

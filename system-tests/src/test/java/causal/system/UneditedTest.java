@@ -25,6 +25,7 @@ class UneditedTest {
 
     @BeforeAll
     static void build() {
+        new Command(folder, "gcc", SOURCES.resolve("has_breakpoints.c"), "-o", "has-breakpoints").succeed();
         new Command(folder, "gcc", "-O2", "-g", SOURCES.resolve("orders.c"), "-o", "orders", "-pthread", "-ldl")
                 .succeed();
         new Command(folder, "gcc", "-O2", "-g", "-shared", "-fPIC", SOURCES.resolve("plugin.c"), "-o", "plugin.so")
@@ -145,14 +146,15 @@ class UneditedTest {
     }
 
     private static Marked counted(Object... words) {
-        Marked run = profile(words);
-        assumeTrue(!run.result().err().contains(NO_BREAKPOINTS), NO_BREAKPOINTS);
-        return run;
+        assumeTrue(
+                new Command(folder, "./has-breakpoints").run().status() == 0,
+                "this machine has no hardware breakpoints");
+        return profile(words);
     }
 
     private static List<Long> baselineLatencies(Marked run) {
         return run.experiments().stream()
-                .filter(experiment -> experiment.speedupPercent() == 0)
+                .filter(experiment -> experiment.isBaseline())
                 .flatMap(experiment -> experiment.latencies().stream())
                 .filter(latency -> latency.departures() > 0)
                 .map(UneditedTest::longest)

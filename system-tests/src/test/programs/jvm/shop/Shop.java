@@ -127,6 +127,7 @@ public final class Shop {
         synchronized (TILL) {
             for (int i = 0; i < 5; i++) sink = handle();
         }
+        LockSupport.parkNanos(100_000);
     }
 
     private static void talk() throws Exception {

@@ -59,7 +59,7 @@ final class AmdExport implements Export {
         globalDelayNanos += experiment.pauseNanos();
         json.writeStartObject();
         json.writeNumberField("index", ++index);
-        json.writeNumberField("virtual_speedup", experiment.speedupPercent());
+        json.writeNumberField("virtual_speedup", experiment.changePercent());
         json.writeNumberField("sampling_period", period);
         json.writeNumberField("start_time", start);
         json.writeNumberField("end_time", start + experiment.wallNanos());
@@ -68,8 +68,8 @@ final class AmdExport implements Export {
         json.writeNumberField("duration", experiment.durationNanos());
         json.writeNumberField("scaling_factor", period > 0 ? experiment.wallNanos() / period : 0);
         json.writeNumberField("selected", experiment.selectedSamples());
-        json.writeNumberField("sample_delay", period * experiment.speedupPercent() / 100);
-        json.writeNumberField("delay_scaling", BigDecimal.valueOf(experiment.speedupPercent(), 2));
+        json.writeNumberField("sample_delay", period * experiment.changePercent() / 100);
+        json.writeNumberField("delay_scaling", BigDecimal.valueOf(experiment.changePercent(), 2));
         json.writeNumberField("total_delay", experiment.pauseNanos());
         json.writeNumberField("global_delay", globalDelayNanos);
         selection(run.details(experiment.location()));

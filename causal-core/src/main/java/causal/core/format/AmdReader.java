@@ -146,7 +146,7 @@ final class AmdReader {
             return;
         }
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            Object item = Json.value(parser, 1);
+            Object item = Json.value(parser);
             try {
                 if (item != null) action.accept(Fields.asObject(item));
             } catch (IllegalArgumentException e) {
@@ -156,11 +156,11 @@ final class AmdReader {
     }
 
     private static long nanos(JsonParser parser) throws IOException {
-        return Json.value(parser, 1) instanceof Long nanos ? nanos : 0;
+        return Json.value(parser) instanceof Number nanos ? nanos.longValue() : 0;
     }
 
     /** Unlike skipChildren, this keeps to the limit on nesting. */
     private static void skip(JsonParser parser) throws IOException {
-        Json.value(parser, 1);
+        Json.value(parser);
     }
 }

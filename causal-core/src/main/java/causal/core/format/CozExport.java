@@ -44,7 +44,7 @@ final class CozExport implements Export {
                 "selected",
                 name(experiment.location().name()),
                 "speedup",
-                BigDecimal.valueOf(experiment.speedupPercent(), 2),
+                BigDecimal.valueOf(experiment.changePercent(), 2),
                 "duration",
                 experiment.durationNanos(),
                 jsonLines ? "selected_samples" : "selected-samples",
@@ -85,7 +85,7 @@ final class CozExport implements Export {
      */
     private long meanInFlight(Experiment experiment, Latency point) {
         if (experiment.durationNanos() == 0) return 0;
-        var group = new Group(experiment.location(), experiment.speedupPercent(), point.point());
+        var group = new Group(experiment.location(), experiment.changePercent(), point.point());
         double nanos = remainderNanos.getOrDefault(group, 0.0) + (double) point.inFlightNanos();
         double duration = (double) experiment.durationNanos();
         long mean = Math.max(0, Math.round(nanos / duration));

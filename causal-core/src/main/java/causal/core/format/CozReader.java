@@ -5,6 +5,7 @@ import causal.core.Location;
 import causal.core.Throughput;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.StringTokenizer;
@@ -61,7 +62,7 @@ final class CozReader {
     }
 
     private static Fields fields(String line) {
-        var fields = new Fields();
+        var fields = new HashMap<String, String>();
         var words = new StringTokenizer(line, "\t");
         String type = words.nextToken().strip().toLowerCase(Locale.ROOT);
         while (words.hasMoreTokens()) {
@@ -73,7 +74,7 @@ final class CozReader {
         }
         // Last, since the old progress-point record has a field of this name.
         fields.put("type", type);
-        return fields;
+        return Fields.asObject(fields);
     }
 
     private void accept(Fields record) {

@@ -1,6 +1,7 @@
 package causal.core.format;
 
 import causal.core.Builds;
+import causal.core.Experiment;
 import causal.core.RunInfo;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,7 +49,7 @@ final class Exporter {
 
     /** The record that lets a later exporter know the file. */
     byte[] claim(Path export) throws IOException {
-        var lines = new JournalEncoder(runs.get(runs.size() - 1).info());
+        var lines = new JournalEncoder(runs.get(runs.size() - 1).info().id());
         lines.text("export", Overwriting.checksum(export));
         return lines.take();
     }
@@ -71,12 +72,15 @@ final class Exporter {
 
     private void export(RunSummary run, List<Export> exports) throws IOException {
         for (Export export : exports) export.beginRun(run);
-        RunSink sink = experiment -> {
-            if (!RunSummary.isExported(experiment)) return;
-            try {
-                for (Export export : exports) export.experiment(run, experiment);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+        RunSink sink = new RunSink() {
+            @Override
+            public void experiment(Experiment experiment) {
+                if (!RunSummary.isExported(experiment)) return;
+                try {
+                    for (Export export : exports) export.experiment(run, experiment);
+                } catch (IOException e) {
+                    throw new UncheckedIOException(e);
+                }
             }
         };
         read(

@@ -1,23 +1,23 @@
 package causal.core.format;
 
 import java.math.BigDecimal;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One record, from JSON or from Coz's text. A missing or ill-typed field is an IllegalArgumentException. */
 final class Fields {
     private static final int LONGEST_NUMBER = 64;
 
-    private final Map<String, Object> values = new HashMap<>();
+    private final Map<?, ?> values;
 
-    void put(String key, Object value) {
-        values.put(key, value);
+    private Fields(Map<?, ?> values) {
+        this.values = values;
     }
 
     boolean has(String key) {
-        return values.containsKey(key);
+        return values.get(key) != null;
     }
 
     String text(String key) {
@@ -66,7 +66,7 @@ final class Fields {
 
     /** The list, or an empty one when the field is absent. */
     List<?> list(String key) {
-        if (values.getOrDefault(key, List.of()) instanceof List<?> list) return list;
+        if ((has(key) ? get(key) : List.of()) instanceof List<?> list) return list;
         throw new IllegalArgumentException(key + " is not a list");
     }
 
@@ -77,8 +77,8 @@ final class Fields {
         return items;
     }
 
-    static Fields asObject(Object value) {
-        if (value instanceof Fields fields) return fields;
+    static Fields asObject(@Nullable Object value) {
+        if (value instanceof Map<?, ?> map) return new Fields(map);
         throw new IllegalArgumentException("an object was expected");
     }
 
@@ -89,8 +89,8 @@ final class Fields {
 
     /** Unsigned 64-bit numbers that wrapped below zero come back negative. */
     static long asWhole(Object value) {
-        if (value instanceof Long whole) return whole;
-        String text = value instanceof Double ? value.toString() : asText(value).strip();
+        if (value instanceof Long || value instanceof Integer) return ((Number) value).longValue();
+        String text = value instanceof Number ? value.toString() : asText(value).strip();
         try {
             return text.startsWith("-") ? Long.parseLong(text) : Long.parseUnsignedLong(text);
         } catch (NumberFormatException e) {

@@ -2,6 +2,7 @@ package causal.core.format;
 
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -69,7 +70,7 @@ final class ImportedRun {
         long wallNanos = durationNanos + pauseNanos;
         experiments.add(new Experiment(
                 location,
-                speedupPercent,
+                Instrument.changing(speedupPercent),
                 Experiment.Stage.RANDOM,
                 0,
                 elapsedNanos,
@@ -79,7 +80,8 @@ final class ImportedRun {
                 0,
                 pool.visits(throughputs),
                 latencies,
-                Health.UNKNOWN));
+                Health.UNKNOWN,
+                Experiment.Remote.NONE));
         elapsedNanos = Tallies.sum(elapsedNanos, wallNanos);
     }
 

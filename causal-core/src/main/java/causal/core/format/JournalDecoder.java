@@ -7,9 +7,11 @@ import causal.core.Arguments;
 import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.LocationInfo;
+import causal.core.OneHost;
 import causal.core.Reading;
 import causal.core.RunInfo;
 import causal.core.Stack;
@@ -28,6 +30,7 @@ final class JournalDecoder {
     private final Map<Long, String> names = new HashMap<>();
     private final Map<Long, Location> locations = new HashMap<>();
     private final Map<Long, Stack> stacks = new HashMap<>();
+    private final OneHost oneHost = new OneHost();
     private final RunSink sink;
     private final Pool pool;
 
@@ -64,8 +67,8 @@ final class JournalDecoder {
             case "location" -> locations.put(record.whole("id"), pool.share(newLocation(record)));
             case "stack" -> stacks.put(record.whole("id"), pool.share(newStack(record)));
             case "source" -> sink.describe(source(record));
-            case "experiment" -> sink.experiment(experiment(record));
-            case "tally" -> sink.tally(tally(record));
+            case "experiment", "dilated-experiment" -> sink.experiment(oneHost.correct(experiment(record)));
+            case "tally" -> sink.tally(oneHost.correct(tally(record)));
             case "reading" -> sink.reading(reading(record));
             case "note" -> sink.note(record.text("text"));
             case "automatic-point" -> sink.automaticPoint(record.text("text"));
@@ -112,9 +115,11 @@ final class JournalDecoder {
     private Experiment experiment(Fields record) {
         var latencies = new ArrayList<Latency>();
         for (Object latency : record.list("latencies")) latencies.add(latency(Fields.asObject(latency)));
+        Instrument instrument = Instrument.changing(record.small("speedup"));
+        List<?> remote = record.rows("remote", 3);
         return new Experiment(
                 location(record),
-                record.small("speedup"),
+                record.has("dilation") ? instrument.dilated(record.small("dilation")) : instrument,
                 record.choice("stage", Experiment.Stage.class),
                 record.whole("pair"),
                 record.whole("start"),
@@ -124,7 +129,11 @@ final class JournalDecoder {
                 record.whole("selected"),
                 visits(record),
                 latencies,
-                health(record.list("health")));
+                health(record.list("health")),
+                remote.isEmpty()
+                        ? Experiment.Remote.NONE
+                        : new Experiment.Remote(
+                                asCount(remote.get(0)), asCount(remote.get(1)), asCount(remote.get(2))));
     }
 
     private Latency latency(Fields record) {

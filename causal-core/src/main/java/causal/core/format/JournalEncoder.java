@@ -23,7 +23,7 @@ import java.util.Map;
 import java.util.zip.CRC32;
 
 /** Spells one run's records as lines. A name, location or stack is defined on a line before its first use. */
-final class JournalEncoder {
+public final class JournalEncoder {
     static final int VERSION = 1;
     static final String PRODUCT = "rocprof-sys-causal";
 
@@ -37,21 +37,21 @@ final class JournalEncoder {
     private final Map<Stack, Integer> stacks = new HashMap<>();
     private final String shortId;
 
-    JournalEncoder(RunInfo run) throws IOException {
+    public JournalEncoder(String runId) throws IOException {
         var checksum = new CRC32();
-        checksum.update(run.id().getBytes(UTF_8));
+        checksum.update(runId.getBytes(UTF_8));
         shortId = Long.toString(checksum.getValue(), Character.MAX_RADIX);
     }
 
     /** The lines made since the last call. */
-    byte[] take() throws IOException {
+    public byte[] take() throws IOException {
         json.flush();
         byte[] lines = bytes.toByteArray();
         bytes.reset();
         return lines;
     }
 
-    void source(LocationInfo info) throws IOException {
+    public void source(LocationInfo info) throws IOException {
         begin("source", info.location());
         field("file", info.file());
         field("line", info.line());
@@ -65,8 +65,15 @@ final class JournalEncoder {
     void experiment(Experiment experiment) throws IOException {
         long[] visits = visits(experiment.throughputs());
         for (Latency latency : experiment.latencies()) name(latency.point());
-        begin("experiment", experiment.location());
-        field("speedup", experiment.speedupPercent());
+        int dilation = experiment.instrument().dilationPercent();
+        // A reader that skips unknown fields would take a dilated window for a plain one.
+        begin(dilation > 0 ? "dilated-experiment" : "experiment", experiment.location());
+        field("speedup", experiment.changePercent());
+        if (dilation > 0) {
+            Experiment.Remote remote = experiment.remote();
+            field("dilation", dilation);
+            numbers("remote", remote.missingNanos(), remote.samples(), remote.nanos());
+        }
         field("stage", experiment.stage());
         field("pair", experiment.pair());
         stretch(experiment.startNanos(), experiment.wallNanos(), experiment.pauseNanos());
@@ -92,7 +99,7 @@ final class JournalEncoder {
         end();
     }
 
-    void tally(Tally tally) throws IOException {
+    public void tally(Tally tally) throws IOException {
         long[] visits = visits(tally.visits());
         long[] rows = new long[3 * tally.samples().size()];
         int at = 0;
@@ -125,7 +132,7 @@ final class JournalEncoder {
         end();
     }
 
-    void ranks(Location location, List<Integer> ranks) throws IOException {
+    public void ranks(Location location, List<Integer> ranks) throws IOException {
         begin("ranks", location);
         numbers("ranks", ranks.stream().mapToLong(Integer::longValue).toArray());
         end();

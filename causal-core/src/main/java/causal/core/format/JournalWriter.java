@@ -144,7 +144,7 @@ public final class JournalWriter implements Closeable {
             flush();
             put(record);
         } catch (IOException refused) {
-            if (ruler == null) ruler = new JournalEncoder(run);
+            if (ruler == null) ruler = new JournalEncoder(run.id());
             record.into(ruler);
             int bytes = ruler.take().length;
             if (keptBytes + bytes > mostKeptBytes) {
@@ -173,7 +173,7 @@ public final class JournalWriter implements Closeable {
             file = new JournalFile(path);
             lines = null;
         }
-        if (lines == null) lines = new JournalEncoder(run);
+        if (lines == null) lines = new JournalEncoder(run.id());
         if (!fileHasHeader) lines.header(run);
         record.into(lines);
         file.append(lines.take());

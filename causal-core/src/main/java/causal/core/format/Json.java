@@ -6,10 +6,10 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamWriteFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Turns one small JSON object at a time into {@link Fields}. */
@@ -20,9 +20,14 @@ final class Json {
             .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
             .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
             .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(Limits.NESTING)
                     .maxStringLength(Limits.LINE_BYTES)
                     .maxNameLength(Limits.NAME_CHARS)
                     .build())
+            .build();
+
+    private static final JSON TREES = JSON.builder(FACTORY)
+            .disable(JSON.Feature.USE_DEFERRED_MAPS, JSON.Feature.FAIL_ON_DUPLICATE_MAP_KEYS)
             .build();
 
     private Json() {}
@@ -31,7 +36,7 @@ final class Json {
     static Fields line(String line) {
         try (JsonParser parser = FACTORY.createParser(line)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) throw new IllegalArgumentException("not an object");
-            Fields fields = object(parser, 1);
+            Fields fields = Fields.asObject(value(parser));
             if (parser.nextToken() != null) throw new IllegalArgumentException("text after the record");
             return fields;
         } catch (IOException e) {
@@ -39,39 +44,13 @@ final class Json {
         }
     }
 
-    /** The value that starts at the parser's current token. */
-    static @Nullable Object value(JsonParser parser, int depth) throws IOException {
-        if (depth > Limits.NESTING) throw new Limits.Exceeded("the nesting", Limits.NESTING, "levels");
-        return switch (parser.currentToken()) {
-            case START_OBJECT -> object(parser, depth);
-            case START_ARRAY -> array(parser, depth);
-            case VALUE_STRING -> parser.getText();
-            case VALUE_NUMBER_INT ->
-                parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
-                        ? parser.getText()
-                        : (Object) parser.getLongValue();
-            case VALUE_NUMBER_FLOAT -> parser.getDoubleValue();
-            case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
-            default -> null;
-        };
-    }
-
-    private static Fields object(JsonParser parser, int depth) throws IOException {
-        var fields = new Fields();
-        for (String key = parser.nextFieldName(); key != null; key = parser.nextFieldName()) {
-            parser.nextToken();
-            Object value = value(parser, depth + 1);
-            if (value != null) fields.put(key, value);
+    /** The value that starts at the parser's current token, as maps, lists, numbers and text. */
+    static @Nullable Object value(JsonParser parser) throws IOException {
+        try {
+            return TREES.anyFrom(parser);
+        } catch (StreamConstraintsException e) {
+            if (parser.getParsingContext().getNestingDepth() < Limits.NESTING) throw e;
+            throw new Limits.Exceeded("the nesting", Limits.NESTING, "levels");
         }
-        return fields;
-    }
-
-    private static List<Object> array(JsonParser parser, int depth) throws IOException {
-        var items = new ArrayList<Object>();
-        while (parser.nextToken() != JsonToken.END_ARRAY) {
-            Object item = value(parser, depth + 1);
-            items.add(item == null ? "" : item);
-        }
-        return items;
     }
 }

@@ -9,8 +9,8 @@ import causal.core.Tally;
 import java.util.List;
 
 /** Receives the records of one run as a reader meets them. */
-interface RunSink {
-    void experiment(Experiment experiment);
+public interface RunSink {
+    default void experiment(Experiment experiment) {}
 
     default void describe(LocationInfo info) {}
 

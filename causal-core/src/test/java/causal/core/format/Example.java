@@ -2,6 +2,7 @@ package causal.core.format;
 
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -35,7 +36,7 @@ final class Example {
             List.of(new Tally.Samples(IN_STEP, 700, 699_000_000), new Tally.Samples(OUT_OF_SCOPE, 3, 12_000_000)));
     static final Experiment FULL = new Experiment(
             LINE,
-            20,
+            Instrument.changing(20),
             Experiment.Stage.REFINE,
             7,
             100_000_000,
@@ -45,7 +46,8 @@ final class Example {
             499_000_000,
             List.of(new Throughput("tick", 100)),
             List.of(new Latency("req", 90, 88, 2_250_000_000L, List.of(new Latency.Bucket(25_000_000, 88)))),
-            new Health(1, 2, 3, 4, 5, 6, 7, 8));
+            new Health(1, 2, 3, 4, 5, 6, 7, 8),
+            Experiment.Remote.NONE);
     static final Run RUN = new Run(
             info("first", 5_000_000_000L, "build-1"),
             List.of(
@@ -88,7 +90,7 @@ final class Example {
     static Experiment window(Location location, int speedup, long visits) {
         return new Experiment(
                 location,
-                speedup,
+                Instrument.changing(speedup),
                 Experiment.Stage.SCREEN,
                 0,
                 1_100_000_000,
@@ -98,7 +100,8 @@ final class Example {
                 0,
                 visits == 0 ? List.of() : List.of(new Throughput("tick", visits)),
                 List.of(),
-                Health.UNKNOWN);
+                Health.UNKNOWN,
+                Experiment.Remote.NONE);
     }
 
     static Profile read(Path... paths) {

@@ -70,7 +70,7 @@ class ImportTest {
         Profile profile = read(content);
         Experiment first = experiments(profile).get(0);
         assertThat(profile.notes()).isEmpty();
-        assertThat(first.speedupPercent()).isEqualTo(35);
+        assertThat(first.changePercent()).isEqualTo(35);
         assertThat(first.stage()).isEqualTo(Experiment.Stage.RANDOM);
         assertThat(first.selectedSamples()).isEqualTo(5);
         assertThat(first.throughputs()).containsExactly(new Throughput("a=b", 100));

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.UserError;
@@ -63,7 +64,19 @@ class OutputFilesTest {
     void requestsInFlightAreWholeNumbersWithTheTrueMean() throws IOException {
         var rare = new Latency("req", 3, 3, 300, List.of());
         var window = new Experiment(
-                LINE, 0, Experiment.Stage.SCREEN, 0, 0, 1000, 0, 1, 0, List.of(), List.of(rare), Health.UNKNOWN);
+                LINE,
+                Instrument.changing(0),
+                Experiment.Stage.SCREEN,
+                0,
+                0,
+                1000,
+                0,
+                1,
+                0,
+                List.of(),
+                List.of(rare),
+                Health.UNKNOWN,
+                Experiment.Remote.NONE);
         Example.write(
                 files.journal(),
                 info("run", 1, "b"),
@@ -115,7 +128,7 @@ class OutputFilesTest {
         files.export();
         assertThat(Files.readAllLines(files.coz()).get(1).split("\t", -1)).hasSize(5);
         assertThat(experiments(read(files.coz())))
-                .map(Experiment::speedupPercent)
+                .map(Experiment::changePercent)
                 .containsExactly(0);
         assertThat(experiments(read(files.json()))).map(Experiment::location).containsExactly(hostile);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Throughput;
@@ -50,7 +51,7 @@ class ParserPropertiesTest {
             throws IOException {
         var written = new Experiment(
                 Location.line(name, 3),
-                speedup,
+                Instrument.changing(speedup),
                 Experiment.Stage.RANDOM,
                 0,
                 0,
@@ -60,14 +61,15 @@ class ParserPropertiesTest {
                 0,
                 List.of(new Throughput(point, visits)),
                 List.of(),
-                Health.UNKNOWN);
+                Health.UNKNOWN,
+                Experiment.Remote.NONE);
         files.reset();
         Example.write(files.journal(), Example.info("run", 1, "b"), written);
         files.export();
         assertThat(experiments(Example.read(files.journal()))).containsExactly(written);
         assertThat(experiments(Example.read(files.json()))).containsExactly(written);
         assertThat(experiments(Example.read(files.coz()))).singleElement().satisfies(read -> {
-            assertThat(read.speedupPercent()).isEqualTo(speedup);
+            assertThat(read.changePercent()).isEqualTo(speedup);
             assertThat(read.durationNanos()).isEqualTo(duration);
             assertThat(read.throughputs()).map(Throughput::visits).containsExactly(visits);
         });

@@ -1,8 +1,14 @@
 package causal.experiments.running;
 
-import causal.experiments.launching.Executable;
-import causal.experiments.launching.Unreached;
-import causal.experiments.settings.RunSettings;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.code.FrameSource;
+import causal.experiments.launch.Executable;
+import causal.experiments.launch.Unreached;
+import causal.experiments.measuring.Apparatus;
+import causal.experiments.measuring.Observer;
+import causal.experiments.protocol.JobTable;
+import causal.experiments.recording.Recorder;
+import causal.experiments.sampling.PerfSamplers;
 import causal.shim.Layout;
 import java.util.List;
 import java.util.Optional;
@@ -19,14 +25,16 @@ final class Diagnosis {
                     + " or pass --end-to-end.";
 
     private final RunSettings settings;
+    private final Apparatus apparatus;
     private final Observer observer;
     private final Recorder recorder;
     private final Executable executable;
     private final Unreached unreached = new Unreached();
     private boolean hasWarned;
 
-    Diagnosis(RunSettings settings, Observer observer, Recorder recorder, Executable executable) {
+    Diagnosis(RunSettings settings, Apparatus apparatus, Observer observer, Recorder recorder, Executable executable) {
         this.settings = settings;
+        this.apparatus = apparatus;
         this.observer = observer;
         this.recorder = recorder;
         this.executable = executable;
@@ -35,24 +43,25 @@ final class Diagnosis {
 
     /** Spares the user the wait for the end of a long run that will give nothing. */
     void warnEarly() {
-        if (!observer.points.isEmpty()) unreached.stop();
-        if (hasWarned || observer.visits() == 0 || observer.collector.samples() < TELLING_SAMPLES) return;
+        if (!!observer.hasPoints()) unreached.stop();
+        if (hasWarned || observer.visits() == 0 || apparatus.collector().samples() < TELLING_SAMPLES) return;
         hasWarned = true;
-        if (observer.collector.samplesInScope() == 0)
-            observer.modules.explainEmptyScope().ifPresent(recorder::note);
+        if (apparatus.collector().samplesInScope() == 0)
+            apparatus.modules().explainEmptyScope().ifPresent(recorder::note);
     }
 
     /** Returns whether the scope flags matched no code at all, which is the user's mistake and not the program's. */
     boolean conclude(int experiments, boolean isFinal, boolean hasScopeFlags) {
         unreached.stop();
         if (observer.visits() > 0 || settings.endToEnd())
-            observer.modules.notes().forEach(recorder::note);
+            apparatus.modules().notes().forEach(recorder::note);
         noteLimits();
-        observer.java.notes().forEach(recorder::note);
-        if (isFinal && !observer.modules.isEmpty()) observer.places.conclude();
+        apparatus.modules().sourcesInUse().forEach(source -> source.notes().forEach(recorder::note));
+        noteDevices();
+        if (isFinal && !apparatus.modules().isEmpty()) apparatus.places().conclude();
         if (experiments > 0 || !isFinal) return false;
-        Optional<String> emptyScope = hasScopeFlags && observer.collector.samplesInScope() == 0
-                ? observer.modules.explainEmptyScope()
+        Optional<String> emptyScope = hasScopeFlags && apparatus.collector().samplesInScope() == 0
+                ? apparatus.modules().explainEmptyScope()
                 : Optional.empty();
         recorder.note("no experiments ran: " + emptyScope.orElseGet(this::otherCause));
         return emptyScope.isPresent();
@@ -61,7 +70,7 @@ final class Diagnosis {
     private String otherCause() {
         String program = settings.programName();
         String seconds = "%.1f s".formatted((System.nanoTime() - observer.startNanos()) / 1e9);
-        if (observer.modules.isEmpty()) {
+        if (apparatus.modules().isEmpty()) {
             return executable
                     .explain(program)
                     .or(unreached::explain)
@@ -69,7 +78,7 @@ final class Diagnosis {
                             "the profiler's library was not loaded into " + program + ".\n  It must be"
                                     + " a dynamically linked glibc program that keeps LD_PRELOAD, runs as you, and has no IPC namespace of its own.");
         }
-        if (!settings.endToEnd() && observer.points.isEmpty()) {
+        if (!settings.endToEnd() && !observer.hasPoints()) {
             return unreached
                     .explain()
                     .map(cause -> cause + "\n  The other processes reached no progress point in " + seconds + ".")
@@ -83,12 +92,14 @@ final class Diagnosis {
         if (!settings.endToEnd() && observer.visits() == 0) {
             return program + " reached no progress point in " + seconds + ".\n  " + progressAdvice();
         }
-        if (observer.collector.samplesInScope() == 0 && observer.collector.samples() >= TELLING_SAMPLES / 10) {
-            if (observer.java.hasJvm()) {
-                return "nothing in scope was sampled.\n  Widen the scope flags: -S takes packages, classes and source"
-                        + " files, also the JDK's.";
+        if (apparatus.collector().samplesInScope() == 0 && apparatus.collector().samples() >= TELLING_SAMPLES / 10) {
+            List<FrameSource> runtimes = apparatus.modules().sourcesInUse();
+            if (!runtimes.isEmpty()) {
+                return "nothing in scope was sampled.\n  Widen the scope flags: "
+                        + runtimes.get(0).scopeAdvice();
             }
-            return observer.modules
+            return apparatus
+                    .modules()
                     .explainEmptyScope()
                     .orElse(
                             "nothing in scope was sampled.\n  Widen the scope flags (-B adds a system library), or build "
@@ -107,7 +118,7 @@ final class Diagnosis {
     }
 
     private String progressAdvice() {
-        List<String> functions = observer.code.loops().repeatedCalls();
+        List<String> functions = apparatus.collector().loops().repeatedCalls();
         if (functions.isEmpty()) return MARK_PROGRESS;
         var advice = new StringBuilder(MARK_PROGRESS + "\n  Its outermost busy loop calls these over and over:");
         for (String function : functions) {
@@ -117,7 +128,22 @@ final class Diagnosis {
         return advice.toString();
     }
 
+    private void noteDevices() {
+        apparatus
+                .collector()
+                .unfollowedDeviceWait()
+                .ifPresent(function -> recorder.note("the calls of " + function + " could not be wrapped, so the device"
+                        + " was not slowed, and other lines' gains may be too high.\n  Link the GPU runtime as a shared"
+                        + " library (nvcc -cudart shared)."));
+        if (new JobTable(apparatus.shared()).deviceFinishesFirst()) {
+            recorder.note(
+                    "the device had mostly finished before the program waited for it, and when it did is not"
+                            + " known.\n  The gain of a line that overlaps the device holds only until the device is the slower.");
+        }
+    }
+
     private void noteLimits() {
+        PerfSamplers perf = apparatus.perf();
         limit(
                 Layout.COUNTERS_UNSAMPLED_THREADS_AT,
                 "some threads were not sampled, for want of timers or memory.",
@@ -139,22 +165,22 @@ final class Diagnosis {
                 Layout.COUNTERS_SANDBOXED_PROCESSES_AT,
                 "a process installed a seccomp filter that forbids calls of the profiler's, and ran on unprofiled.",
                 "Turn its sandbox off while you profile, or allow the calls that docs/model.md lists.");
-        if (observer.code.isFull()) {
+        if (apparatus.code().isFull()) {
             recorder.note(
                     "the table of sampled code is full, and code that ran later is out of scope.\n  Narrow the scope with -B or -S.");
         }
-        if (observer.perf == null && observer.collector.missedTicks() > TELLING_MISSES) {
+        if (perf == null && apparatus.collector().missedTicks() > TELLING_MISSES) {
             recorder.note(
                     "a thread runs in step with the kernel's tick, so the timers miss its lines.\n  Use perf events, or"
                             + " pace the program at a period that does not divide the tick.");
         }
-        if (observer.perf != null && observer.perf.staysSilent()) {
+        if (perf != null && perf.staysSilent()) {
             recorder.note(
                     "perf events opened but never fired, so timers took the samples.\n  Pass -b timer on this machine.");
         }
     }
 
     private void limit(int counterAt, String problem, String remedy) {
-        if (observer.region.counter(counterAt) != 0) recorder.note(problem + "\n  " + remedy);
+        if (apparatus.shared().counter(counterAt) != 0) recorder.note(problem + "\n  " + remedy);
     }
 }

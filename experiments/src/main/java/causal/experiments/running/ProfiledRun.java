@@ -1,39 +1,35 @@
 package causal.experiments.running;
 
-import causal.core.Arguments;
-import causal.core.Profile;
-import causal.core.RunInfo;
 import causal.core.UserError;
-import causal.core.format.Profiles;
-import causal.experiments.debuginfo.NativeModule;
-import causal.experiments.debuginfo.Scope;
-import causal.experiments.debuginfo.ScopeRules;
-import causal.experiments.launching.Console;
-import causal.experiments.launching.Executable;
-import causal.experiments.launching.Preload;
-import causal.experiments.launching.Ranks;
-import causal.experiments.launching.Starter;
-import causal.experiments.region.Region;
+import causal.experiments.cli.Backend;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.code.elf.NativeModule;
+import causal.experiments.code.elf.Scope;
+import causal.experiments.hosts.Job;
+import causal.experiments.launch.Console;
+import causal.experiments.launch.Executable;
+import causal.experiments.launch.Preload;
+import causal.experiments.launch.Ranks;
+import causal.experiments.launch.Starter;
+import causal.experiments.measuring.Apparatus;
+import causal.experiments.measuring.Coordinator;
+import causal.experiments.measuring.Course;
+import causal.experiments.measuring.Observer;
+import causal.experiments.recording.Recorder;
+import causal.experiments.recording.Summaries;
 import causal.experiments.sampling.PerfSamplers;
-import causal.experiments.settings.Backend;
-import causal.experiments.settings.RunSettings;
+import causal.experiments.system.Clock;
 import causal.experiments.system.Libc;
-import causal.experiments.system.ProcessStatus;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 
 /** One execution of the program under the profiler. */
 public final class ProfiledRun implements AutoCloseable {
-    /** The kernel's tick at its commonest setting. */
-    private static final long TIMER_PERIOD_NANOS = 4_000_000;
     /** Processes that outlive the program by less than this were only on their way out. */
     private static final long STRAGGLER_NANOS = 200_000_000;
 
@@ -55,21 +51,15 @@ public final class ProfiledRun implements AutoCloseable {
     private final Starter starter;
     private final Console console;
     private final Summaries summaries;
-    private final String id = Long.toHexString(
-            new SplittableRandom().nextLong() ^ ProcessHandle.current().pid());
-    private final long startEpochNanos = TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis());
     private final Executable executable;
     private final Recorder recorder;
+    private final Apparatus apparatus;
     private final Observer observer;
     private final Job job;
-    private final Campaign campaign;
+    private final RunLog log;
+    private final Course course;
+    private final Coordinator coordinator;
     private final Diagnosis diagnosis;
-    private final Binaries binaries;
-    private final String fingerprint;
-    /** Read before the program starts, so that no time of its run goes to it. */
-    private Profile recent = Profile.EMPTY;
-
-    private @Nullable RunInfo info;
     private long nextDaemonCheckNanos;
     private boolean daemonsEnded;
 
@@ -89,45 +79,41 @@ public final class ProfiledRun implements AutoCloseable {
             NativeModule.requireLibdw();
             settings.output().prepare();
             settings.cozOutput().ifPresent(settings.output()::checkCozTarget);
-            if (!settings.reset()) recent = Profiles.recent(settings.output().journal());
         }
-        fingerprint = settings.enabled()
-                ? Arguments.fingerprint(settings.command(), () -> ArgumentsKey.of(starter.environment()))
-                : "";
-        var random = new SplittableRandom();
-        Region region = Region.create(random.nextLong());
-        observer = new Observer(region, scope, settings, usesPerf ? new PerfSamplers(region, random) : null, recorder);
-        job = new Job(settings, starter, observer, recorder);
-        binaries = new Binaries(observer, recorder);
-        campaign =
-                new Campaign(settings, observer, job, recorder, binaries, console, this::isStopped, this::beginRecord);
-        diagnosis = new Diagnosis(settings, observer, recorder, executable);
+        apparatus = Apparatus.open(settings, scope, usesPerf, recorder);
+        observer = new Observer(apparatus, recorder, starter.pid());
+        job = new Job(settings, starter, apparatus, observer, recorder);
+        log = new RunLog(settings, starter.environment(), apparatus, job, recorder, console);
+        course = Course.of(settings, observer, job.members(), log);
+        coordinator = new Coordinator(Clock.REAL, observer, job.members(), course);
+        diagnosis = new Diagnosis(settings, apparatus, observer, recorder, executable);
     }
 
     /** Returns when the process that was launched has ended. */
     public Result perform() {
         var preload = new Preload(starter.environment(), settings);
-        if (settings.enabled() && !executable.objectsToPreload()) preload.addShim(observer.region.address());
-        job.open(preload);
+        if (settings.enabled() && !executable.objectsToPreload())
+            preload.addShim(apparatus.shared().address());
+        if (settings.enabled()) AutomaticPoints.turnOn(settings, apparatus.shared(), preload);
         List<String> changes = preload.changes();
         // Made first, since the JVM takes milliseconds to link a lambda.
-        BiConsumer<Starter.Outcome, Throwable> atEnd = (outcome, failure) -> campaign.markEnd();
-        campaign.open();
+        BiConsumer<Starter.Outcome, Throwable> atEnd = (outcome, failure) -> course.markEnd();
+        course.markStart();
         CompletableFuture<Starter.Outcome> program =
                 starter.run(job.command(), changes).whenComplete(atEnd);
         while (settings.enabled() && !program.isDone()) {
-            campaign.step(program::isDone);
+            step(program::isDone);
             if (job.isRecordedElsewhere()) continue;
             diagnosis.warnEarly();
-            if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) beginRecord();
+            if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) log.run();
         }
         Starter.Outcome outcome = program.join();
         while (settings.enabled() && job.awaitsSiblings(outcome)) {
-            campaign.step(() -> !job.awaitsSiblings(outcome));
-            campaign.markEnd();
+            step(() -> !job.awaitsSiblings(outcome));
+            course.markEnd();
         }
         boolean killed = outcome.killed();
-        campaign.close(!outcome.toldToEnd() && !killed);
+        finish(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
             console.error("cannot run " + settings.command().get(0) + ": "
                     + Libc.describe(outcome.startError())
@@ -146,7 +132,7 @@ public final class ProfiledRun implements AutoCloseable {
         daemonsEnded = outcome.toldToEnd() || stragglersEnd();
         boolean badScope = conclude();
         int status = outcome.status() == 0 && badScope ? 1 : outcome.status();
-        return new Result(status, outcome.toldToEnd() || killed || badScope, campaign.isSettled());
+        return new Result(status, outcome.toldToEnd() || killed || badScope, course.isSettled());
     }
 
     /** If the program has left processes running, lets the launcher return and profiles them until they end. */
@@ -157,8 +143,8 @@ public final class ProfiledRun implements AutoCloseable {
                 + ProcessHandle.current().pid() + " is ended.");
         console.close();
         starter.leave(status);
-        while (!daemonsHaveEnded()) campaign.step(this::daemonsHaveEnded);
-        campaign.close(false);
+        while (!daemonsHaveEnded()) step(this::daemonsHaveEnded);
+        finish(false);
         conclude();
     }
 
@@ -176,70 +162,37 @@ public final class ProfiledRun implements AutoCloseable {
         return false;
     }
 
-    /** The program has started by now. Returns the earlier runs that this one continues. */
-    private Profile beginRecord() {
-        if (info == null) info = describeRun();
-        if (!recorder.hasBegun()) {
-            if (settings.reset()) reset();
-            recorder.begin(info);
-        }
-        return History.continuedBy(info.withBinaries(binaries.all()), recent);
+    private void step(BooleanSupplier isOver) {
+        if (!job.followLeader()) coordinator.step(isOver);
     }
 
-    private RunInfo describeRun() {
-        List<String> command = settings.command();
-        return new RunInfo(
-                id,
-                startEpochNanos,
-                settings.recordsCommand() ? command : Arguments.hiddenIn(command),
-                observer.modules.build(observer.processes.living().keySet()),
-                canonical(settings.scope()),
-                settings.mode(),
-                observer.perf != null ? "perf" : "timer",
-                observer.perf != null ? PerfSamplers.PERIOD_NANOS : TIMER_PERIOD_NANOS,
-                Runtime.getRuntime().availableProcessors(),
-                settings.endToEnd(),
-                job.hosts(),
-                fingerprint,
-                Set.of());
-    }
-
-    /** A failure must not end the profiling of a program that is running. */
-    private void reset() {
-        try {
-            settings.output().reset();
-        } catch (UserError e) {
-            console.error(String.valueOf(e.getMessage()));
-        }
+    private void finish(boolean ranToItsEnd) {
+        coordinator.finish(ranToItsEnd);
+        console.clearStatus();
     }
 
     /** Returns whether the scope flags matched no code. */
     private boolean conclude() {
         if (job.isRecordedElsewhere()) {
-            if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, id, true, false);
+            if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, log.id, true, false);
             return false;
         }
-        if (!recorder.hasBegun()) beginRecord();
-        boolean isExplained = job.conclude(campaign.experiments());
+        if (!recorder.hasBegun()) log.run();
+        boolean isExplained = job.conclude(course.experiments());
         boolean badScope = diagnosis.conclude(
-                isExplained ? 1 : campaign.experiments(),
+                isExplained ? 1 : course.experiments(),
                 daemonsEnded,
-                !canonical(settings.scope()).isEmpty());
+                !RunLog.canonical(settings.scope()).isEmpty());
         recorder.flush();
-        summaries.add(settings, id, observer.collector.samples() > 0, daemonsEnded);
+        summaries.add(settings, log.id, apparatus.collector().samples() > 0, daemonsEnded);
         return badScope;
-    }
-
-    private boolean isStopped() {
-        if (!starter.isGone() && ProcessStatus.isStopped(starter.pid())) return true;
-        return observer.pids().stream().limit(1).anyMatch(ProcessStatus::isStopped);
     }
 
     private boolean stragglersEnd() {
         for (long end = System.nanoTime() + STRAGGLER_NANOS; ; LockSupport.parkNanos(STRAGGLER_NANOS / 20)) {
             long now = System.nanoTime();
-            boolean spawning = observer.processes.mayBeSpawning(now);
-            if (observer.processes.living().isEmpty()) {
+            boolean spawning = apparatus.processes().mayBeSpawning(now);
+            if (apparatus.processes().living().isEmpty()) {
                 if (!spawning) return true;
             } else if (now > end) {
                 return false;
@@ -251,35 +204,15 @@ public final class ProfiledRun implements AutoCloseable {
         long now = System.nanoTime();
         if (!daemonsEnded && now >= nextDaemonCheckNanos) {
             nextDaemonCheckNanos = now + DAEMON_CHECK_NANOS;
-            daemonsEnded = !observer.processes.mayBeSpawning(now)
-                    && observer.processes.living().isEmpty();
+            daemonsEnded = !apparatus.processes().mayBeSpawning(now)
+                    && apparatus.processes().living().isEmpty();
         }
         return daemonsEnded;
     }
 
-    private static String canonical(ScopeRules rules) {
-        List<String> flags = List.of("-B", "-BE", "-S", "-SE", "-F", "-FE");
-        List<List<String>> values = List.of(
-                rules.binaryScope(),
-                rules.binaryExclude(),
-                rules.sourceScope(),
-                rules.sourceExclude(),
-                rules.functionScope(),
-                rules.functionExclude());
-        var text = new StringBuilder();
-        for (int i = 0; i < flags.size(); i++) {
-            if (values.get(i).isEmpty()) continue;
-            text.append(' ')
-                    .append(flags.get(i))
-                    .append(' ')
-                    .append(values.get(i).stream().sorted().collect(Collectors.joining(";")));
-        }
-        return text.toString().strip();
-    }
-
     @Override
     public void close() {
-        campaign.abandon();
+        course.abandon();
         observer.close();
         recorder.closeInto(summaries.backlog);
         // A rank's launcher has no later run to wait for, and may leave the summaries to another.

@@ -1,8 +1,8 @@
 package causal.experiments.running;
 
-import causal.analysis.statistics.Analysis;
-import causal.analysis.statistics.Finding;
-import causal.analysis.statistics.Metric;
+import causal.analysis.estimation.Metric;
+import causal.analysis.verdicts.Analysis;
+import causal.analysis.verdicts.Finding;
 import causal.core.NativePaths;
 import causal.core.Profile;
 import causal.core.Reading;
@@ -12,13 +12,14 @@ import causal.core.Throughput;
 import causal.core.UserError;
 import causal.core.format.FileErrors;
 import causal.core.format.Profiles;
-import causal.experiments.debuginfo.NativeModule;
-import causal.experiments.launching.Console;
-import causal.experiments.launching.Preload;
-import causal.experiments.launching.Starter;
+import causal.experiments.cli.Invocation;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.code.elf.NativeModule;
+import causal.experiments.launch.Console;
+import causal.experiments.launch.Preload;
+import causal.experiments.launch.Starter;
+import causal.experiments.recording.Summaries;
 import causal.experiments.sampling.PerfSamplers;
-import causal.experiments.settings.Invocation;
-import causal.experiments.settings.RunSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -119,8 +120,8 @@ public final class SelfCheck {
         for (Run run : profile.runs()) {
             run.readings().stream().mapToDouble(Reading::stolenShare).forEach(stolen::addValue);
             run.experiments().stream()
-                    .filter(window -> window.speedupPercent() == 0
-                            && !window.throughputs().isEmpty())
+                    .filter(window ->
+                            window.isBaseline() && !window.throughputs().isEmpty())
                     .forEach(window -> periods.addValue((double) window.wallNanos()
                             / window.throughputs().get(0).visits()));
         }

@@ -4,9 +4,10 @@ import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Stack;
 import causal.core.Tally;
-import causal.experiments.region.Region;
-import causal.experiments.region.SampleRing;
-import causal.experiments.region.SampleRing.Sample;
+import causal.experiments.code.CodeMap;
+import causal.experiments.protocol.SampleRing;
+import causal.experiments.protocol.SampleRing.Sample;
+import causal.experiments.protocol.SharedMemory;
 import causal.shim.Layout;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,12 +24,13 @@ public final class Collector {
 
     private static final long RATE_SPAN_NANOS = 200_000_000;
 
-    private final Region region;
+    private final SharedMemory shared;
     private final SampleRing ring;
     private final CodeMap code;
     private final Stacks stacks;
     private final @Nullable PerfSamplers perf;
     private final IdentityHashMap<Stack, long[]> countAndNanos = new IdentityHashMap<>();
+    private final Loops loops = new Loops();
     private final RankSets ranks = new RankSets();
     private final DeviceFrames deviceFrames = new DeviceFrames();
     private final RegionNames regionNames;
@@ -44,18 +46,18 @@ public final class Collector {
 
     /** Each location is given to {@code newLocations} before it first appears in a stack. */
     public Collector(
-            Region region,
+            SharedMemory shared,
             CodeMap code,
             Location.Kind mode,
             @Nullable PerfSamplers perf,
             Consumer<LocationInfo> newLocations) {
-        this.region = region;
+        this.shared = shared;
         this.code = code;
         this.perf = perf;
-        ring = new SampleRing(region);
+        ring = new SampleRing(shared);
         this.newLocations = newLocations;
-        stacks = new Stacks(code, mode, this::describe);
-        regionNames = new RegionNames(region, code);
+        stacks = new Stacks(code, loops, mode, this::describe);
+        regionNames = new RegionNames(shared, code);
     }
 
     /** The samples since the last call. */
@@ -84,6 +86,10 @@ public final class Collector {
     /** Every location so far, oldest first. The list grows. */
     public List<LocationInfo> locations() {
         return Collections.unmodifiableList(described);
+    }
+
+    public Loops loops() {
+        return loops;
     }
 
     public RankSets ranks() {
@@ -136,7 +142,7 @@ public final class Collector {
     private void thinOut(long now) {
         double perSecond = rateSamples * reportEvery * 1e9 / (now - rateStartNanos);
         reportEvery = Math.max(1, Math.min((long) Math.ceil(perSecond / MOST_SAMPLES_PER_SECOND), 1000));
-        region.putLong(Layout.REGION_REPORT_EVERY_AT, reportEvery);
+        shared.putLong(Layout.SHARED_REPORT_EVERY_AT, reportEvery);
         rateStartNanos = now;
         rateSamples = 0;
     }

@@ -1,8 +1,9 @@
 package causal.experiments.sampling;
 
 import causal.core.Stack;
-import causal.experiments.debuginfo.CodeBlock;
-import causal.experiments.region.SampleRing.Sample;
+import causal.experiments.code.CodeMap;
+import causal.experiments.code.elf.CodeBlock;
+import causal.experiments.protocol.SampleRing.Sample;
 import causal.experiments.system.ProcFiles;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package causal.experiments.sampling;
 
-import causal.experiments.region.ProcessTable;
-import causal.experiments.region.Region;
-import causal.experiments.region.SampleRing.Sample;
+import causal.experiments.protocol.ProcessTable;
+import causal.experiments.protocol.SampleRing.Sample;
+import causal.experiments.protocol.SharedMemory;
 import causal.experiments.system.PerfEvent;
 import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
@@ -34,7 +34,7 @@ public final class PerfSamplers implements AutoCloseable {
         }
     }
 
-    private final Region region;
+    private final SharedMemory shared;
     private final RandomGenerator random;
     private final ProcessTable processes;
     private final Map<Integer, Integer> ticks = new HashMap<>();
@@ -44,10 +44,10 @@ public final class PerfSamplers implements AutoCloseable {
     private long ticksUnderPerf;
     private boolean hasFired;
 
-    public PerfSamplers(Region region, RandomGenerator random) {
-        this.region = region;
+    public PerfSamplers(SharedMemory shared, RandomGenerator random) {
+        this.shared = shared;
         this.random = random;
-        processes = new ProcessTable(region);
+        processes = new ProcessTable(shared);
         drawPeriod();
     }
 
@@ -99,7 +99,7 @@ public final class PerfSamplers implements AutoCloseable {
 
     private void drawPeriod() {
         periodNanos = (long) (PERIOD_NANOS * random.nextDouble(0.9, 1.1));
-        region.putLong(Layout.REGION_PERF_PERIOD_NS_AT, periodNanos);
+        shared.putLong(Layout.SHARED_PERF_PERIOD_NS_AT, periodNanos);
     }
 
     private void attach(Sample sample) {

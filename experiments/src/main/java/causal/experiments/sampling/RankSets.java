@@ -17,13 +17,12 @@ public final class RankSets {
     private final Set<Location> changed = new HashSet<>();
 
     void add(Stack stack, int rank) {
-        if (rank < 0 || rank >= MOST_RANKS) return;
         add(stack.location(), rank);
         add(stack.function(), rank);
     }
 
     public void add(@Nullable Location location, int rank) {
-        if (location == null) return;
+        if (location == null || rank < 0 || rank >= MOST_RANKS) return;
         BitSet known = ranks.computeIfAbsent(location, first -> new BitSet());
         if (!known.get(rank)) changed.add(location);
         known.set(rank);

@@ -1,9 +1,10 @@
 package causal.experiments.sampling;
 
 import causal.core.LocationInfo;
-import causal.experiments.debuginfo.CodeBlock;
-import causal.experiments.region.JobTable;
-import causal.experiments.region.Region;
+import causal.experiments.code.CodeMap;
+import causal.experiments.code.elf.CodeBlock;
+import causal.experiments.protocol.JobTable;
+import causal.experiments.protocol.SharedMemory;
 import causal.shim.Layout;
 
 /** Names the progress points of OpenMP's parallel regions after their place in the source. */
@@ -11,8 +12,8 @@ final class RegionNames {
     private final JobTable table;
     private final CodeMap code;
 
-    RegionNames(Region region, CodeMap code) {
-        table = new JobTable(region);
+    RegionNames(SharedMemory shared, CodeMap code) {
+        table = new JobTable(shared);
         this.code = code;
     }
 

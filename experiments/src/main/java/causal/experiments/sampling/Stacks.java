@@ -3,23 +3,27 @@ package causal.experiments.sampling;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Stack;
-import causal.experiments.debuginfo.CodeBlock;
-import causal.experiments.region.SampleRing.Sample;
+import causal.experiments.code.CodeMap;
+import causal.experiments.code.elf.CodeBlock;
+import causal.experiments.protocol.SampleRing.Sample;
 import causal.shim.Layout;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Turns samples' addresses into names, by the same rule as the shim: the innermost frame in scope counts. */
+/** Turns samples' addresses into names. */
 final class Stacks {
     private static final int CACHE_SLOTS = 1 << 13;
     private static final int MOST_STACKS = 20_000;
 
     private final CodeMap code;
+    private final Loops loops;
     private final Location.Kind mode;
     private final Consumer<LocationInfo> newLocations;
     private final Set<Location> described = new HashSet<>();
@@ -31,8 +35,9 @@ final class Stacks {
     private final long[] addresses = new long[CACHE_SLOTS];
     private final CodeBlock.@Nullable Range[] ranges = new CodeBlock.Range[CACHE_SLOTS];
 
-    Stacks(CodeMap code, Location.Kind mode, Consumer<LocationInfo> newLocations) {
+    Stacks(CodeMap code, Loops loops, Location.Kind mode, Consumer<LocationInfo> newLocations) {
         this.code = code;
+        this.loops = loops;
         this.mode = mode;
         this.newLocations = newLocations;
     }
@@ -52,27 +57,26 @@ final class Stacks {
             stackKeys[slot] = key;
             stacks[slot] = stack;
         }
-        code.loops().notice(sample, stack, code);
+        loops.notice(sample, stack, code);
         return stack;
     }
 
     private Stack resolve(long[] frames, Stack.Activity activity) {
         var names = new ArrayList<String>();
-        LocationInfo function = null;
-        LocationInfo line = null;
-        LocationInfo caller = null;
+        List<CodeBlock.Range> innermostFirst =
+                Arrays.stream(frames).mapToObj(this::rangeAt).toList();
         for (int i = frames.length - 1; i >= 0; i--) {
-            CodeBlock.Range range = rangeAt(frames[i]);
+            CodeBlock.Range range = innermostFirst.get(i);
             names.addAll(range.frames());
-            if (range.function() == null) continue;
-            caller = range.inlinedAt() != null ? range.inlinedAt() : line != null ? line : function;
-            function = range.function();
-            code.loops().noticeInScope(function.location().name());
-            line = range.line();
+            if (range.function() != null)
+                loops.noticeInScope(range.function().location().name());
         }
-        Location location = locationOf(mode == Location.Kind.LINE && line != null ? line : function);
-        Location callSite = locationOf(caller);
-        return new Stack(names, location, locationOf(function), callSite == null ? "" : callSite.name(), activity);
+        CodeMap.Attribution found = code.attribute(innermostFirst);
+        Location location =
+                locationOf(mode == Location.Kind.LINE && found.line() != null ? found.line() : found.function());
+        Location callSite = locationOf(found.caller());
+        return new Stack(
+                names, location, locationOf(found.function()), callSite == null ? "" : callSite.name(), activity);
     }
 
     private @Nullable Location locationOf(@Nullable LocationInfo info) {

@@ -21,8 +21,6 @@ final class Cadence {
     static final class Point {
         final String name;
         boolean latency;
-        /** Over earlier runs too. */
-        double visits;
         /** The time spent on windows cut for this point when it did not lead. */
         double servedNanos;
 
@@ -70,20 +68,11 @@ final class Cadence {
         return point;
     }
 
-    Iterable<Point> points() {
-        return points.values();
-    }
-
     double nowNanos() {
         return nowNanos;
     }
 
-    void remember(Tally tally) {
-        for (Throughput visits : tally.visits()) point(visits.point()).visits += visits.visits();
-    }
-
     void observe(Tally tally) {
-        remember(tally);
         nowNanos += tally.wallNanos();
         for (Throughput visits : tally.visits()) {
             if (visits.visits() > 0) point(visits.point()).visit(visits.visits(), nowNanos, (double) tally.wallNanos());

@@ -1,7 +1,8 @@
 package causal.experiments.scheduling;
 
-import causal.analysis.statistics.Standings;
+import causal.analysis.estimation.Estimator;
 import causal.core.Experiment;
+import causal.core.Instrument;
 import causal.core.Location;
 import causal.core.Stack;
 import java.util.HashMap;
@@ -32,10 +33,7 @@ final class Candidate {
     int refinements;
     int baselines;
 
-    /** Its time over the metric's. */
-    double share;
-
-    Standings.Standing standing = new Standings.Standing(0, Double.POSITIVE_INFINITY);
+    Estimator.Standing standing = Estimator.Standing.UNKNOWN;
     /** The most that it could gain, in percent, going by its share alone. */
     double ceiling;
 
@@ -43,9 +41,9 @@ final class Candidate {
         this.location = location;
     }
 
-    void count(int speedupPercent, Experiment.Stage stage) {
-        if (speedupPercent == 0) baselines++;
-        if (speedupPercent <= 0) return;
+    void count(Instrument instrument, Experiment.Stage stage) {
+        if (instrument.isBaseline()) baselines++;
+        if (!instrument.isSpeedup()) return;
         tries++;
         if (stage == Experiment.Stage.REFINE) refinements++;
     }

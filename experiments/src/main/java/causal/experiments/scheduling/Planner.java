@@ -1,7 +1,8 @@
 package causal.experiments.scheduling;
 
-import causal.analysis.statistics.Standings;
+import causal.analysis.estimation.LoadCheck;
 import causal.core.Experiment.Stage;
+import causal.core.Instrument;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Planner {
 
     private static final int GENTLE_CONTROLS = 6;
 
-    private record Slot(Candidate candidate, int speedupPercent, Stage stage) {}
+    private record Slot(Candidate candidate, Instrument instrument, Stage stage) {}
 
     private final List<Integer> group;
     private final boolean baselinesOnly;
@@ -49,8 +50,13 @@ final class Planner {
         return group.isEmpty();
     }
 
-    List<Trial> plan(Allocation allocation, List<Candidate> justSeen, Standings standings, Timing timing) {
-        Slot control = baselinesOnly ? null : control(allocation.leader(), standings);
+    List<Trial> plan(
+            Allocation allocation,
+            List<Candidate> justSeen,
+            LoadCheck.Limit limit,
+            boolean needsControls,
+            Timing timing) {
+        Slot control = baselinesOnly || !needsControls ? null : control(allocation.leader(), limit);
         List<Slot> slots = new ArrayList<>();
         if (group.isEmpty()) {
             Slot first = choose(allocation, justSeen, null);
@@ -81,8 +87,8 @@ final class Planner {
         int[] speedups = {0, 50, 50};
         long[] leadIns = {timing.lengthNanos(), timing.leadInNanos(), timing.lengthNanos() / 10};
         for (int i = 0; i < speedups.length; i++) {
-            leader.count(speedups[i], Stage.REFINE);
-            trials.add(timing.withLeadIn(leadIns[i]).trial(leader.location, speedups[i], Stage.REFINE, pair));
+            Slot slot = slot(leader, speedups[i], Stage.REFINE);
+            trials.add(timing.withLeadIn(leadIns[i]).trial(leader.location, slot.instrument, slot.stage, pair));
         }
         return trials;
     }
@@ -103,9 +109,9 @@ final class Planner {
         return slot(candidate, atRandom ? 50 : Allocation.speedup(candidate, stage), stage);
     }
 
-    private @Nullable Slot control(@Nullable Candidate leader, Standings standings) {
-        if (leader == null || !leader.paysBy(2.5) || !standings.needsControls()) return null;
-        boolean known = standings.isLimitedByCode() || standings.isLimitedByLoad();
+    private @Nullable Slot control(@Nullable Candidate leader, LoadCheck.Limit limit) {
+        if (leader == null || !leader.paysBy(2.5)) return null;
+        boolean known = limit != LoadCheck.Limit.UNKNOWN;
         double chance = known ? CONTROLS_ONCE_KNOWN : CONTROLS_WHILE_UNKNOWN;
         if (!known && controls > CONTROLS_BEFORE_EASING) chance /= 2;
         // A pair of the user's speedups is longer, so there are fewer chances.
@@ -113,7 +119,7 @@ final class Planner {
         double cost = known || controls < GENTLE_CONTROLS ? GENTLE_COST : FIRM_COST;
         controls++;
         long percent = 5 * Math.round(cost * 50 / leader.gain() / 5);
-        return new Slot(leader, (int) -Math.max(5, Math.min(100, percent)), Stage.REFINE);
+        return new Slot(leader, new Instrument(0, (int) Math.max(5, Math.min(100, percent)), 0), Stage.REFINE);
     }
 
     private Candidate anyOf(List<Candidate> candidates) {
@@ -121,15 +127,15 @@ final class Planner {
     }
 
     private static Slot slot(Candidate candidate, int speedupPercent, Stage stage) {
-        candidate.count(speedupPercent, stage);
-        return new Slot(candidate, speedupPercent, stage);
+        var slot = new Slot(candidate, Instrument.changing(speedupPercent), stage);
+        candidate.count(slot.instrument, stage);
+        return slot;
     }
 
     private List<Trial> trials(List<Slot> slots, Timing timing) {
         pair++;
         List<Trial> trials = new ArrayList<>();
-        for (Slot slot : slots)
-            trials.add(timing.trial(slot.candidate.location, slot.speedupPercent, slot.stage, pair));
+        for (Slot slot : slots) trials.add(timing.trial(slot.candidate.location, slot.instrument, slot.stage, pair));
         return trials;
     }
 

@@ -1,6 +1,7 @@
 package causal.experiments.scheduling;
 
 import causal.core.Experiment;
+import causal.core.Instrument;
 import causal.core.Location;
 
 /** The lengths that the windows of one pair share. */
@@ -43,8 +44,8 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
         return leadInNanos + lengthNanos + periodNanos;
     }
 
-    Trial trial(Location location, int speedupPercent, Experiment.Stage stage, long pair) {
+    Trial trial(Location location, Instrument instrument, Experiment.Stage stage, long pair) {
         long patience = (long) Math.max(SHORTEST_NANOS, PATIENCE_PERIODS * periodNanos);
-        return new Trial(location, speedupPercent, stage, pair, leadInNanos, lengthNanos, point, patience);
+        return new Trial(location, instrument, stage, pair, leadInNanos, lengthNanos, point, patience);
     }
 }

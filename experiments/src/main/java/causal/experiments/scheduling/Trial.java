@@ -1,6 +1,7 @@
 package causal.experiments.scheduling;
 
 import causal.core.Experiment;
+import causal.core.Instrument;
 import causal.core.Location;
 
 /**
@@ -12,10 +13,20 @@ import causal.core.Location;
  */
 public record Trial(
         Location location,
-        int speedupPercent,
+        Instrument instrument,
         Experiment.Stage stage,
         long pair,
         long leadInNanos,
         long lengthNanos,
         String alignOn,
-        long patienceNanos) {}
+        long patienceNanos) {
+
+    /** One that lasts for as long as it is left in force. */
+    public static Trial untimed(Location location, Instrument instrument) {
+        return new Trial(location, instrument, Experiment.Stage.RANDOM, 0, 0, 0, "", 0);
+    }
+
+    public Trial with(Instrument other) {
+        return new Trial(location, other, stage, pair, leadInNanos, lengthNanos, alignOn, patienceNanos);
+    }
+}

@@ -1,5 +1,6 @@
 package causal.experiments.system;
 
+import causal.core.NativeText;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLibrary;
 import com.sun.jna.Platform;
@@ -37,7 +38,7 @@ public final class Libc {
     }
 
     public static int open(String path, int flags) {
-        return Calls.open(path, flags);
+        return Calls.open(NativeText.bytes(path + "\0"), flags);
     }
 
     public static void close(int descriptor) {
@@ -67,6 +68,10 @@ public final class Libc {
         return (int) Calls.syscall(Platform.isARM() ? 241 : 298, Pointer.nativeValue(attributes), tid, -1, -1, 0);
     }
 
+    public static void futex(Pointer word, int operation, int value) {
+        Calls.syscall(Platform.isARM() ? 98 : 202, Pointer.nativeValue(word), operation, value, 0, 0);
+    }
+
     public static int fcntl(int descriptor, int command, long argument) {
         return Calls.fcntl(descriptor, command, argument);
     }
@@ -91,7 +96,7 @@ public final class Libc {
 
         static native String strerror(int errno);
 
-        static native int open(String path, int flags);
+        static native int open(byte[] path, int flags);
 
         static native int close(int descriptor);
 

@@ -3,12 +3,12 @@ package causal.experiments.unedited;
 import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
-import causal.experiments.debuginfo.NativeModule;
-import causal.experiments.region.ModuleTable;
-import causal.experiments.region.PlaceTable;
-import causal.experiments.region.Region;
-import causal.experiments.sampling.Modules;
-import causal.experiments.settings.RunSettings;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.code.Modules;
+import causal.experiments.code.elf.NativeModule;
+import causal.experiments.protocol.ModuleTable;
+import causal.experiments.protocol.PlaceTable;
+import causal.experiments.protocol.SharedMemory;
 import causal.experiments.system.Libc;
 import causal.shim.Layout;
 import com.sun.jna.Platform;
@@ -54,10 +54,10 @@ public final class Places {
     private long runningNanos;
 
     /** Throws a UserError for options that name no place. */
-    public Places(RunSettings settings, Region region, Modules modules, Consumer<String> notes) {
-        places = settings.endToEnd() ? List.of() : Place.of(settings.progress(), settings.latency());
-        table = new PlaceTable(region);
-        listed = new ModuleTable(region);
+    public Places(RunSettings settings, SharedMemory shared, Modules modules, Consumer<String> notes) {
+        places = Place.of(settings.progress(), settings.latency());
+        table = new PlaceTable(shared);
+        listed = new ModuleTable(shared);
         this.modules = modules;
         this.notes = notes;
         for (Place place : places) table.add(place.kind(), place.point(), place.text(), place.javaWord());

@@ -1,14 +1,14 @@
 package causal.experiments.scheduling;
 
-import causal.analysis.statistics.Estimate;
-import causal.analysis.statistics.Finding;
+import causal.analysis.estimation.Estimate;
+import causal.analysis.verdicts.Finding;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Function;
 
 /** How often the intervals of many simulated runs hold the truth. {@code benchmarks/coverage} prints the table. */
-final class Coverage {
+public final class Coverage {
     private static final Set<Finding.Shape> CONFIDENT =
             Set.of(Finding.Shape.KEEPS_PAYING, Finding.Shape.PAYS_UNTIL, Finding.Shape.MAKES_WORSE);
 
@@ -22,7 +22,7 @@ final class Coverage {
 
     int rightRuns;
 
-    static Coverage of(Function<Random, Model> models, double roughness, double seconds, int runs) {
+    public static Coverage of(Function<Random, Model> models, double roughness, double seconds, int runs) {
         var coverage = new Coverage();
         var random = new Random(1);
         for (int seed = 0; seed < runs; seed++) {

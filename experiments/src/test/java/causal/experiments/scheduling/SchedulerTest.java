@@ -6,10 +6,10 @@ import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import causal.analysis.statistics.Finding;
-import causal.analysis.statistics.Finding.Shape;
-import causal.analysis.statistics.Metric;
-import causal.analysis.statistics.Ranking;
+import causal.analysis.estimation.Metric;
+import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Finding.Shape;
+import causal.analysis.verdicts.Ranking;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Profile;
@@ -26,7 +26,7 @@ class SchedulerTest {
     private static final double CALM = 0.3;
 
     private static Scheduler scheduler(List<Integer> speedups) {
-        return new Scheduler(speedups, false, Profile.EMPTY, new Random(1));
+        return new Scheduler(speedups, false, Profile.EMPTY, Simulation.RUN, new Random(1));
     }
 
     private static Simulation simulate(Model model, double seconds) {
@@ -42,7 +42,7 @@ class SchedulerTest {
 
     private static long tries(Simulation simulation, Location location) {
         return simulation.trials.stream()
-                .filter(t -> t.location().equals(location) && t.speedupPercent() > 0)
+                .filter(t -> t.location().equals(location) && t.instrument().isSpeedup())
                 .count();
     }
 
@@ -115,7 +115,7 @@ class SchedulerTest {
     @Test
     void aRunOfOneSecondGetsSeveralExperiments() {
         assertThat(simulate(Model.uneven(2), 1).experiments)
-                .filteredOn(e -> e.speedupPercent() > 0 && e.selectedSamples() > 0)
+                .filteredOn(e -> e.isSpeedup() && e.selectedSamples() > 0)
                 .hasSizeGreaterThan(8);
     }
 
@@ -123,8 +123,9 @@ class SchedulerTest {
     void drawsFromTheUsersGroupAndGivesEachLocationItsBaselines() {
         Simulation simulation = new Simulation(Model.uneven(2), 1, CALM).run(30, scheduler(List.of(0, 0, 25, 50, 75)));
         Map<Integer, Long> counts = simulation.trials.stream()
-                .filter(trial -> trial.location().equals(line(1)) && trial.speedupPercent() >= 0)
-                .collect(groupingBy(Trial::speedupPercent, counting()));
+                .filter(trial ->
+                        trial.location().equals(line(1)) && trial.instrument().changePercent() >= 0)
+                .collect(groupingBy(trial -> trial.instrument().changePercent(), counting()));
         assertThat(counts).containsOnlyKeys(0, 25, 50, 75);
         assertThat(counts.get(25)).isGreaterThan(12).isCloseTo(counts.get(75), within(1L));
         assertThat(counts.get(0)).isCloseTo(2 * counts.get(50), within(2L));
@@ -134,7 +135,9 @@ class SchedulerTest {
     @Test
     void makesOnlyBaselinesForAGroupOfZero() {
         Simulation simulation = new Simulation(Model.uneven(2), 1, CALM).run(3, scheduler(List.of(0)));
-        assertThat(simulation.trials).extracting(Trial::speedupPercent).containsOnly(0);
+        assertThat(simulation.trials)
+                .extracting(trial -> trial.instrument().changePercent())
+                .containsOnly(0);
     }
 
     @Test
@@ -223,10 +226,10 @@ class SchedulerTest {
     @Test
     void stopsOnceConfidentAndALaterRunKnowsItAtOnce() {
         Simulation first = new Simulation(Model.uneven(2), 1, CALM)
-                .run(120, new Scheduler(List.of(), true, Profile.EMPTY, new Random(1)));
+                .run(120, new Scheduler(List.of(), true, Profile.EMPTY, Simulation.RUN, new Random(1)));
         assertThat(first.seconds()).isBetween(2.0, 30.0);
         assertThat(first.ranking().settled()).isTrue();
-        assertThat(new Scheduler(List.of(), true, first.profile(), new Random(1)).settled())
+        assertThat(new Scheduler(List.of(), true, first.profile(), Simulation.RUN, new Random(1)).settled())
                 .isTrue();
     }
 
@@ -234,7 +237,7 @@ class SchedulerTest {
     void aLaterRunRefinesTheLeadersWithoutScreeningAgain() {
         Profile history = simulate(Model.uneven(2), 6).profile();
         Simulation later = new Simulation(Model.uneven(2), 2, CALM)
-                .run(2, new Scheduler(List.of(), false, history, new Random(1)));
+                .run(2, new Scheduler(List.of(), false, history, Simulation.RUN, new Random(1)));
         assertThat(later.trials)
                 .filteredOn(trial -> trial.location().equals(line(1)))
                 .isNotEmpty()
@@ -248,7 +251,7 @@ class SchedulerTest {
         scheduler.observe(tally(20, 20));
         List<Integer> speedups = new ArrayList<>();
         for (int i = 0; i < 6; i++)
-            speedups.add(scheduler.nextWholeRun().orElseThrow().speedupPercent());
+            speedups.add(scheduler.nextWholeRun().orElseThrow().instrument().changePercent());
         assertThat(speedups).containsExactly(0, 50, 50, 0, 50, 50);
     }
 }

@@ -1,7 +1,7 @@
 package causal.experiments.scheduling;
 
-import causal.analysis.statistics.Analysis;
-import causal.analysis.statistics.Ranking;
+import causal.analysis.verdicts.Analysis;
+import causal.analysis.verdicts.Ranking;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
@@ -23,6 +23,8 @@ import java.util.SplittableRandom;
 final class Simulation {
     private static final String POINT = "visit";
     private static final long SAMPLE_NANOS = 1_000_000;
+    static final RunInfo RUN =
+            new RunInfo("run", 0, List.of("model"), "b", "", Location.Kind.LINE, "perf", SAMPLE_NANOS, 2, false, 1);
     private static final Location NOWHERE = Location.function("nowhere");
 
     private static final class Counters {
@@ -59,7 +61,7 @@ final class Simulation {
     }
 
     Simulation run(double seconds) {
-        return run(seconds, new Scheduler(List.of(), false, Profile.EMPTY, random));
+        return run(seconds, new Scheduler(List.of(), false, Profile.EMPTY, Simulation.RUN, random));
     }
 
     Simulation run(double seconds, Scheduler scheduler) {
@@ -80,14 +82,15 @@ final class Simulation {
     private Experiment perform(Trial trial) {
         trials.add(trial);
         double planned = now;
-        advance(trial.location(), trial.speedupPercent(), (double) trial.leadInNanos(), planned);
+        advance(trial.location(), trial.instrument().changePercent(), (double) trial.leadInNanos(), planned);
         long start = (long) now;
-        Counters window = advance(trial.location(), trial.speedupPercent(), (double) trial.lengthNanos(), planned);
+        Counters window =
+                advance(trial.location(), trial.instrument().changePercent(), (double) trial.lengthNanos(), planned);
         long visits = (long) window.visits;
         var histogram = List.of(new Latency.Bucket((long) (window.busy / visits), visits));
         return new Experiment(
                 trial.location(),
-                trial.speedupPercent(),
+                trial.instrument(),
                 trial.stage(),
                 trial.pair(),
                 start,
@@ -97,7 +100,8 @@ final class Simulation {
                 window.hits * SAMPLE_NANOS,
                 model.latency ? List.of() : List.of(new Throughput(POINT, visits)),
                 model.latency ? List.of(new Latency(POINT, visits, visits, (long) window.busy, histogram)) : List.of(),
-                Health.UNKNOWN);
+                Health.UNKNOWN,
+                Experiment.Remote.NONE);
     }
 
     /** Whole visits, until at least this much time has passed. */
@@ -226,9 +230,7 @@ final class Simulation {
     }
 
     Profile profile() {
-        var info =
-                new RunInfo("run", 0, List.of("model"), "b", "", Location.Kind.LINE, "perf", SAMPLE_NANOS, 2, false, 1);
-        return new Profile(List.of(new Run(info, experiments, tallies, List.of(), List.of())), Map.of(), List.of());
+        return new Profile(List.of(new Run(RUN, experiments, tallies, List.of(), List.of())), Map.of(), List.of());
     }
 
     Ranking ranking() {

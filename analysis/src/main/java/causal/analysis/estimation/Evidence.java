@@ -1,0 +1,148 @@
+package causal.analysis.estimation;
+
+import causal.core.Experiment;
+import causal.core.Location;
+import causal.core.Run;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The experiments that bear on one metric, sorted by location and set against their baselines. */
+public final class Evidence {
+    /** A window far shorter than the time between visits says nothing about them. */
+    private static final double MIN_EXPECTED_VISITS = 0.3;
+
+    /** What is known of one location. */
+    public static final class Dossier {
+        public final List<Experiment> experiments = new ArrayList<>();
+        final List<Contrast> contrasts = new ArrayList<>();
+        public final List<Contrast> controls = new ArrayList<>();
+        public int speedups;
+        int pairedSpeedups;
+        /** Its baselines are like any other location's: no tool chose when to make them by where the samples were. */
+        boolean sharesBaselines;
+
+        public boolean controllable;
+        /** Runs that tried it without any baseline, so that it has to be compared with other runs. */
+        public int runsWithoutBaseline;
+
+        private final Map<Integer, Batch> batches = new HashMap<>();
+
+        /** In the experiments with a speedup. One sample of a long wait counts for as many periods as it lasted. */
+        public double selectedSamples(long periodNanos) {
+            double samples = 0;
+            double nanos = 0;
+            for (Experiment experiment : experiments) {
+                if (experiment.changePercent() <= 0) continue;
+                samples += experiment.selectedSamples();
+                nanos += experiment.selectedNanos();
+            }
+            return periodNanos > 0 ? Math.max(samples, nanos / periodNanos) : samples;
+        }
+
+        public boolean isPaired() {
+            return 2 * pairedSpeedups > speedups;
+        }
+    }
+
+    private static final class Batch {
+        final List<Experiment> tried = new ArrayList<>();
+        final List<Experiment> baselines = new ArrayList<>();
+        long count;
+    }
+
+    public final Gauge gauge;
+    public final List<Run> runs = new ArrayList<>();
+    public final Map<Location, Dossier> dossiers = new LinkedHashMap<>();
+    public final List<Experiment> baselines = new ArrayList<>();
+    /** Each baseline against the one before it: noise alone. */
+    final List<Contrast> blanks = new ArrayList<>();
+
+    public double seconds;
+    public long samplingPeriodNanos;
+    private long blocks;
+
+    Evidence(List<Run> all, Gauge gauge) {
+        this.gauge = gauge;
+        for (Run run : all) {
+            double count = 0;
+            double wallNanos = 0;
+            for (Experiment experiment : run.experiments()) {
+                count += gauge.count(experiment);
+                wallNanos += experiment.wallNanos();
+            }
+            if (count == 0) continue;
+            runs.add(run);
+            samplingPeriodNanos = Math.max(samplingPeriodNanos, run.info().samplingPeriodNanos());
+            seconds += wallNanos / 1e9;
+            add(run, gauge.isThroughput() ? MIN_EXPECTED_VISITS * wallNanos / count : 0);
+        }
+    }
+
+    private void add(Run run, double shortestNanos) {
+        boolean endToEnd = run.info().endToEnd();
+        boolean anyBaseline = run.experiments().stream().anyMatch(e -> e.isBaseline());
+        Map<Long, List<Experiment>> pairs = new LinkedHashMap<>();
+        Map<Location, Dossier> seen = new HashMap<>();
+        for (Experiment experiment : run.experiments()) {
+            boolean paired = experiment.pair() != 0 && !endToEnd;
+            Dossier dossier = dossiers.computeIfAbsent(experiment.location(), location -> new Dossier());
+            if (paired && experiment.wallNanos() < shortestNanos && !isBusy(experiment)) continue;
+            dossier.experiments.add(experiment);
+            dossier.sharesBaselines |= paired || endToEnd;
+            dossier.controllable |= paired && gauge.isThroughput();
+            if (experiment.isSpeedup()) dossier.speedups++;
+            if (experiment.isBaseline()) baselines.add(experiment);
+            if (paired)
+                pairs.computeIfAbsent(experiment.pair(), id -> new ArrayList<>(3))
+                        .add(experiment);
+            if (paired && !anyBaseline) seen.put(experiment.location(), dossier);
+        }
+        seen.values().forEach(dossier -> dossier.runsWithoutBaseline++);
+        Amount previous = Amount.NONE;
+        var blank = new Batch();
+        for (List<Experiment> block : pairs.values()) {
+            List<Experiment> own = new ArrayList<>(2);
+            for (Experiment experiment : block) {
+                if (experiment.isBaseline()) own.add(experiment);
+            }
+            if (own.isEmpty()) continue;
+            blocks++;
+            for (Experiment experiment : block) {
+                if (experiment.changePercent() != 0) contrast(experiment, own);
+            }
+            for (Experiment baseline : own) {
+                blank.tried.add(baseline);
+                blank.count += gauge.count(baseline);
+                if (blank.count < gauge.batchCount()) continue;
+                Amount amount = gauge.read(blank.tried);
+                if (previous.count() > 0) blanks.add(Contrast.of(blank.tried, amount, previous, blocks));
+                previous = amount;
+                blank = new Batch();
+            }
+        }
+    }
+
+    /** In a quick phase of an otherwise slow run, a short window is long enough. */
+    private boolean isBusy(Experiment experiment) {
+        return gauge.count(experiment) > 1;
+    }
+
+    private void contrast(Experiment experiment, List<Experiment> own) {
+        Dossier dossier = dossiers.computeIfAbsent(experiment.location(), location -> new Dossier());
+        if (!experiment.isControl()) dossier.pairedSpeedups++;
+        Batch batch = dossier.batches.computeIfAbsent(experiment.changePercent(), speedup -> new Batch());
+        batch.tried.add(experiment);
+        batch.baselines.addAll(own);
+        batch.count += gauge.count(experiment);
+        if (batch.count < gauge.batchCount()) return;
+        dossier.batches.remove(experiment.changePercent());
+        Amount tried = gauge.read(batch.tried);
+        Amount baseline = gauge.read(batch.baselines);
+        if (tried.count() + baseline.count() == 0) return;
+        (experiment.isControl() ? dossier.controls : dossier.contrasts)
+                .add(Contrast.of(batch.tried, tried, baseline, blocks));
+    }
+}

@@ -1,0 +1,87 @@
+package causal.experiments.launch;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import causal.core.NativePaths;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+
+/** What kind of program a command names, as far as preloading goes. */
+public enum Executable {
+    PROFILABLE("", ""),
+    STATIC(
+            "is linked statically, so nothing can be preloaded into it",
+            "Link it dynamically; for Go, build with cgo and -ldflags=-linkmode=external."),
+    SET_ID("is set-uid or set-gid, so the loader ignores LD_PRELOAD", "Profile a copy without those bits."),
+    NOT_64_BIT("is a 32-bit program", "Build it for 64 bits."),
+    MUSL("uses the musl C library", "Build it against glibc.");
+
+    private static final int HEAD_BYTES = 1 << 16;
+    private static final int ELF_MAGIC = 0x464c457f;
+    private static final int PT_INTERP = 3;
+    private static final int SET_ID_BITS = 06000;
+
+    private final String cause;
+    private final String remedy;
+
+    Executable(String cause, String remedy) {
+        this.cause = cause;
+        this.remedy = remedy;
+    }
+
+    public static Optional<Path> find(String command, Map<String, String> environment) {
+        String search = command.contains("/") ? "" : environment.getOrDefault("PATH", "/bin:/usr/bin");
+        try {
+            for (String folder : search.split(":", -1)) {
+                Path file = NativePaths.named(folder).resolve(NativePaths.of(command));
+                if (Files.isRegularFile(file) && Files.isExecutable(file)) return Optional.of(file);
+            }
+            return Optional.empty();
+        } catch (InvalidPathException e) {
+            return Optional.empty();
+        }
+    }
+
+    /** Scripts, and files that cannot be read, are given the benefit of the doubt. */
+    public static Executable of(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            ByteBuffer head = ByteBuffer.wrap(in.readNBytes(HEAD_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+            if (head.getInt(0) != ELF_MAGIC) return PROFILABLE;
+            if (head.get(4) != 2) return NOT_64_BIT;
+            Optional<String> loader = loaderOf(head);
+            if (loader.isEmpty()) return STATIC;
+            if (loader.get().contains("ld-musl")) return MUSL;
+            return ((Integer) Files.getAttribute(file, "unix:mode") & SET_ID_BITS) != 0 ? SET_ID : PROFILABLE;
+        } catch (IOException | IndexOutOfBoundsException e) {
+            return PROFILABLE;
+        }
+    }
+
+    private static Optional<String> loaderOf(ByteBuffer head) {
+        for (int i = 0; i < head.getShort(56); i++) {
+            int at = (int) head.getLong(32) + i * head.getShort(54);
+            if (head.getInt(at) != PT_INTERP) continue;
+            return Optional.of(ISO_8859_1
+                    .decode(head.slice((int) head.getLong(at + 8), (int) head.getLong(at + 32)))
+                    .toString());
+        }
+        return Optional.empty();
+    }
+
+    /** The others ignore the preload, and may start programs that take it. */
+    public boolean objectsToPreload() {
+        return this == NOT_64_BIT || this == MUSL;
+    }
+
+    /** The cause and, on a second line, the remedy. */
+    public Optional<String> explain(String name) {
+        return this == PROFILABLE ? Optional.empty() : Optional.of(name + " " + cause + ".\n  " + remedy);
+    }
+}

@@ -1,0 +1,94 @@
+package causal.experiments.measuring;
+
+import causal.core.Experiment;
+import causal.core.Profile;
+import causal.core.Tally;
+import causal.core.format.Tallies;
+import causal.experiments.cli.RunSettings;
+import causal.experiments.scheduling.Scheduler;
+import causal.experiments.scheduling.Trial;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** The experiments of one run: which comes next, and what becomes of each. It starts the scheduler when it first needs it. */
+public abstract class Course {
+    final RunSettings settings;
+    final Subject subject;
+    final Logbook logbook;
+
+    private final Tallies beforeScheduling = new Tallies();
+    private @Nullable Scheduler scheduler;
+    private Profile history = Profile.EMPTY;
+
+    Course(RunSettings settings, Subject subject, Logbook logbook) {
+        this.settings = settings;
+        this.subject = subject;
+        this.logbook = logbook;
+    }
+
+    public static Course of(RunSettings settings, Subject subject, Members members, Logbook logbook) {
+        return settings.endToEnd()
+                ? new WholeRun(settings, subject, members, logbook)
+                : new PairedWindows(settings, subject, logbook);
+    }
+
+    /** The trial to measure now, if a window is possible and wanted. */
+    abstract Optional<Trial> next(long now, boolean isPossible);
+
+    void record(Experiment experiment, boolean closedOnVisit) {}
+
+    /** Whether the trial under way has become pointless. */
+    boolean isSpoilt() {
+        return false;
+    }
+
+    abstract void observe(Tally tally);
+
+    abstract void finish(boolean ranToItsEnd);
+
+    /** Call it just before the program starts. */
+    public void markStart() {}
+
+    /** Any thread may call it, at the moment when the program ends. A later call moves the end. */
+    public void markEnd() {}
+
+    /** After this, {@link #markEnd} leaves the subject alone. */
+    public void abandon() {}
+
+    public abstract int experiments();
+
+    public boolean isSettled() {
+        return scheduler != null && scheduler.settled();
+    }
+
+    /** A plug-in that comes late may show that the earlier runs were of another build. */
+    Scheduler scheduler() {
+        Profile earlier = logbook.earlierRuns();
+        if (scheduler == null) {
+            scheduler = new Scheduler(
+                    settings.speedups(),
+                    settings.untilConfident(),
+                    earlier,
+                    logbook.run(),
+                    new SplittableRandom(settings.seed()));
+            scheduler.observe(beforeScheduling.drain());
+        } else if (!earlier.equals(history)) {
+            scheduler = scheduler.withHistory(earlier, logbook.run());
+        }
+        history = earlier;
+        return scheduler;
+    }
+
+    void tellScheduler(Tally tally) {
+        if (scheduler == null) beforeScheduling.add(tally);
+        else scheduler.observe(tally);
+        logbook.showProgress(experiments(), scheduler == null ? Optional.empty() : scheduler.leader());
+    }
+
+    /** Whether the user's wait is over and their duration is not, counted from a moment. */
+    boolean isTimeFor(long now, long sinceNanos) {
+        double seconds = (now - sinceNanos) / 1e9 - settings.waitSeconds();
+        return seconds >= 0 && (settings.durationSeconds() == 0 || seconds <= settings.durationSeconds());
+    }
+}

@@ -1,0 +1,172 @@
+package causal.experiments.measuring;
+
+import causal.core.Location;
+import causal.core.Tally;
+import causal.core.Throughput;
+import causal.experiments.protocol.Point;
+import causal.experiments.protocol.VirtualClock;
+import causal.experiments.recording.Recorder;
+import causal.experiments.sampling.Collector;
+import causal.experiments.scheduling.Trial;
+import causal.experiments.system.MachineMonitor;
+import causal.experiments.system.ProcessStatus;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** The real program as a subject: its plan, progress points and samples in the shared memory, and its processes. */
+public final class Observer implements Subject, AutoCloseable {
+    private static final long READING_NANOS = 1_000_000_000;
+    private static final long READING_NANOS_PER_PROCESS = 20_000_000;
+
+    private final Apparatus apparatus;
+    private final Collector collector;
+    private final Recorder recorder;
+    private final long launcherPid;
+    private final VirtualClock clock;
+    private final List<Point> points = new ArrayList<>();
+    private final Set<String> automatic = new HashSet<>();
+    private final MissingPercentiles missingPercentiles;
+    private final MachineMonitor machine = new MachineMonitor();
+    private final long startNanos = System.nanoTime();
+    private long talliedNanos = startNanos;
+    private long talliedPauseNanos;
+    private long[] talliedVisits = new long[0];
+    private long visits;
+    private boolean isWarmingUp;
+    private long nextReadingNanos = startNanos + READING_NANOS / 2;
+    private Set<Integer> pids = Set.of();
+
+    public Observer(Apparatus apparatus, Recorder recorder, long launcherPid) {
+        this.apparatus = apparatus;
+        this.recorder = recorder;
+        this.launcherPid = launcherPid;
+        collector = apparatus.collector();
+        clock = new VirtualClock(apparatus.shared());
+        missingPercentiles = new MissingPercentiles(text -> recorder.write(journal -> journal.note(text)));
+    }
+
+    @Override
+    public long startNanos() {
+        return startNanos;
+    }
+
+    @Override
+    public boolean beat(long now) {
+        return clock.beat(now);
+    }
+
+    @Override
+    public void start(Trial trial) {
+        Location location = trial.location();
+        int caller = location.isCallSite() ? apparatus.code().idOfCaller(location.caller()) : 0;
+        clock.beat(System.nanoTime());
+        clock.start(apparatus.code().idOf(location.fromAnyCaller()), caller, trial.instrument());
+    }
+
+    @Override
+    public void stop() {
+        clock.stop();
+    }
+
+    @Override
+    public Window open() {
+        return new Meter(apparatus, clock, machine, points, startNanos);
+    }
+
+    @Override
+    public Tally tally() {
+        apparatus.places().searchNewModules();
+        long now = System.nanoTime();
+        long pauseNanos = clock.pauseNanos(now);
+        long wallNanos = now - talliedNanos;
+        var tally = new Tally(
+                talliedNanos - startNanos,
+                wallNanos,
+                Math.min(Point.increase(talliedPauseNanos, pauseNanos), wallNanos),
+                newVisits(),
+                collector.collect(now));
+        talliedNanos = now;
+        talliedPauseNanos = pauseNanos;
+        apparatus.places().observe(tally);
+        missingPercentiles.review(points, false);
+        if (visits > 0) {
+            isWarmingUp = apparatus.modules().isWarmingUp(now);
+            collector.loops().stop();
+        }
+        if (now >= nextReadingNanos) takeReading(now);
+        return tally;
+    }
+
+    @Override
+    public long visits() {
+        return isWarmingUp ? 0 : visits;
+    }
+
+    @Override
+    public long visitsAt(Predicate<String> isWanted) {
+        long sum = 0;
+        for (Point point : points) sum += isWanted.test(point.name()) ? point.visits() : 0;
+        return sum;
+    }
+
+    @Override
+    public boolean isAutomatic(String point) {
+        return automatic.contains(point);
+    }
+
+    @Override
+    public long samplesInScope() {
+        return collector.samplesInScope();
+    }
+
+    @Override
+    public boolean isStopped() {
+        return ProcessStatus.isStopped(launcherPid) || pids.stream().limit(1).anyMatch(ProcessStatus::isStopped);
+    }
+
+    public boolean isWarmingUp() {
+        return isWarmingUp;
+    }
+
+    public boolean hasPoints() {
+        return !points.isEmpty();
+    }
+
+    private List<Throughput> newVisits() {
+        Point.extend(points, apparatus.shared());
+        for (Point point : points.subList(talliedVisits.length, points.size())) {
+            if (point.isAutomatic() && automatic.add(point.name()))
+                recorder.write(journal -> journal.automaticPoint(point.name()));
+        }
+        if (talliedVisits.length < points.size()) talliedVisits = Arrays.copyOf(talliedVisits, points.size());
+        var visited = new ArrayList<Throughput>();
+        for (int i = 0; i < points.size(); i++) {
+            long total = points.get(i).visits();
+            long more = Point.increase(talliedVisits[i], total);
+            talliedVisits[i] = total;
+            visits += more;
+            if (more > 0) visited.add(new Throughput(points.get(i).name(), more));
+        }
+        return visited;
+    }
+
+    private void takeReading(long now) {
+        Map<Integer, ProcessStatus> living = apparatus.processes().living();
+        pids = living.keySet();
+        nextReadingNanos = now + Math.max(READING_NANOS, living.size() * READING_NANOS_PER_PROCESS);
+        if (!living.isEmpty())
+            machine.read(now - startNanos, List.copyOf(living.values())).ifPresent(recorder::add);
+    }
+
+    @Override
+    public void close() {
+        clock.stop();
+        missingPercentiles.review(points, true);
+        apparatus.close();
+    }
+}

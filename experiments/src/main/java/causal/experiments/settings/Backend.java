@@ -1,9 +1,0 @@
-package causal.experiments.settings;
-
-/** The sampler that the user asked for. */
-public enum Backend {
-    /** Perf where it works, else timers. */
-    AUTO,
-    PERF,
-    TIMER
-}

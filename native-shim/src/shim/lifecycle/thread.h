@@ -1,0 +1,14 @@
+/* The start and end of a thread. Each folder of the shim has its own state for a thread, and this puts them together in
+ * one mapping, since thread-local storage would be taken out of the program's stacks. */
+#pragma once
+#include "platform/kernel.h"
+
+#include <pthread.h>
+
+/* Once, before any of the others. It adopts the calling thread. */
+bool prepare_threads(bool has_breakpoints);
+void restart_thread_in_child(void);
+
+/* pthread_create, or with `is_c11` thrd_create, for a thread that is profiled from its first instruction. */
+int create_thread(const struct registers *caller, pthread_t *id, const pthread_attr_t *attributes, void *routine,
+                  void *argument, bool is_c11);

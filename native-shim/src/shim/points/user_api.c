@@ -1,0 +1,27 @@
+/* What the user library and Coz's header look up. */
+#include "platform/connection.h"
+#include "points/points.h"
+
+struct rocprofsys_causal_runtime {
+    void (*progress)(const char *label);
+    void (*begin)(const char *label);
+    void (*end)(const char *label);
+};
+
+static void progress(const char *label) { visit_point(point_named(label, 0)); }
+static void begin(const char *label) { begin_request(CALLER, point_named(label, POINT_LATENCY)); }
+static void end(const char *label) { end_request(CALLER, point_named(label, POINT_LATENCY)); }
+
+EXPORT const struct rocprofsys_causal_runtime *rocprofsys_causal_runtime_v1(void) {
+    static const struct rocprofsys_causal_runtime RUNTIME = {progress, begin, end};
+    return connect_to_driver() ? &RUNTIME : NULL;
+}
+
+EXPORT struct coz_counter *_coz_get_counter(int type, const char *name) {
+    enum { THROUGHPUT = 1, BEGIN, END };
+    if (type < THROUGHPUT || type > END || !connect_to_driver()) return NULL;
+    int index = point_named(name, type == THROUGHPUT ? 0 : POINT_LATENCY);
+    if (index == NO_POINT) return NULL;
+    struct point *point = &shared->points[index];
+    return type == THROUGHPUT ? &point->coz_visits : type == BEGIN ? &point->coz_begins : &point->coz_ends;
+}
