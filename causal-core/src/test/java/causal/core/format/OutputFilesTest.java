@@ -93,7 +93,7 @@ class OutputFilesTest {
         files.export();
         Fields causal =
                 Json.line(Files.readString(files.json())).object("rocprofsys").object("causal");
-        Fields run = (Fields) causal.list("records").get(0);
+        Fields run = Fields.asObject(causal.list("records").get(0));
         Fields line = (Fields) run.list("experiments").get(0);
         assertThat(List.of("index", "virtual_speedup", "start_time", "experiment_time", "duration", "sample_delay"))
                 .map(line::whole)
