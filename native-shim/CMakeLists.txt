@@ -17,7 +17,8 @@ add_library(rocprof-sys-causal-shim SHARED ${shim_sources})
 target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-omit-frame-pointer
                        -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
 # Lazy binding would run the loader inside a signal handler.
-target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic)
+target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic
+                    -Wl,-z,start-stop-visibility=hidden)
 
 # Before 2.34 these parts of glibc are libraries of their own. The first installs a handler for the sample signal as it
 # loads, which must come before ours, and Coz's header finds the profiler only if the second is there.

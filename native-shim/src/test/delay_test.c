@@ -88,7 +88,8 @@ TEST(only_a_pass_that_reaches_the_location_earns) {
     static struct shares shares;
     for (int i = 0; i < SHARE_HISTORY; i++) {
         int64_t age_ns = i % 4 ? i * 15 * MICROSECOND : MILLISECOND + i * 30 * MICROSECOND;
-        learn_share(&shares, 42, (struct attribution){FUNCTION, i % 4 ? OTHER_LINE : LINE, 0}, MILLISECOND, age_ns);
+        learn_share(&shares, 42, (struct attribution){.function = FUNCTION, .line = i % 4 ? OTHER_LINE : LINE},
+                    MILLISECOND, age_ns);
     }
     struct account account = account_under(start_plan(LINE, 0, 100));
     struct share share;
@@ -105,20 +106,47 @@ TEST(only_a_pass_that_reaches_the_location_earns) {
 
 TEST(shares_are_weighted_by_time_and_known_at_once_for_any_plan) {
     static struct shares shares;
-    learn_share(&shares, 42, (struct attribution){FUNCTION, LINE, 3}, 5 * MILLISECOND, 0);
+    learn_share(&shares, 42, (struct attribution){.function = FUNCTION, .line = LINE, .caller = 3}, 5 * MILLISECOND, 0);
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == -1);
-    for (int i = 0; i < 3; i++) learn_share(&shares, 42, (struct attribution){FUNCTION, OTHER_LINE, 4}, MILLISECOND, 0);
+    for (int i = 0; i < 3; i++)
+        learn_share(&shares, 42, (struct attribution){.function = FUNCTION, .line = OTHER_LINE, .caller = 4},
+                    MILLISECOND, 0);
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE * 5 / 8);
     CHECK(share_at(&shares, 42, start_plan(FUNCTION, 0, 50)) == WHOLE);
     CHECK(share_at(&shares, 42, start_plan(FUNCTION, 4, 50)) == WHOLE * 3 / 8);
     CHECK(share_at(&shares, 44, start_plan(LINE, 0, 50)) == -1);
 }
 
+TEST(a_target_may_be_a_set_a_subtree_or_a_lock) {
+    struct attribution inside = {FUNCTION, LINE, 0, 3, 6}, outside = {FUNCTION, OTHER_LINE, 0, 0, 1};
+    uint64_t plan = start_plan(0, 0, 50);
+    CHECK(!plan_selects(plan, inside));
+    shared->members[plan % PLAN_SLOTS][0] = 1 << LINE;
+    const struct target targets[] = {{.has_members = 1}, {.mark = 2}, {.lock = 3}};
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        shared->plans[plan % PLAN_SLOTS].target = targets[i];
+        CHECK(plan_selects(plan, inside) && !plan_selects(plan, outside));
+    }
+}
+
+TEST(passes_of_two_kinds_get_no_average_share) {
+    static struct shares shares;
+    for (int i = 0; i < SHARE_HISTORY; i++) {
+        learn_share(&shares, 42, (struct attribution){.line = i / 4 % 2 ? LINE : OTHER_LINE}, MILLISECOND,
+                    i % 4 * MILLISECOND);
+        learn_share(&shares, 1 << 20, (struct attribution){.line = i % 4 < 2 ? LINE : OTHER_LINE}, MILLISECOND,
+                    i % 4 * MILLISECOND);
+    }
+    CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == -1);
+    CHECK(share_at(&shares, 1 << 20, start_plan(LINE, 0, 50)) == 0);
+}
+
 TEST(a_busy_site_outlasts_many_rare_ones) {
     static struct shares shares;
     for (int i = 0; i < 5000; i++) {
-        learn_share(&shares, 42, (struct attribution){FUNCTION, LINE, 0}, MILLISECOND, 0);
-        learn_share(&shares, next_random(), (struct attribution){FUNCTION, OTHER_LINE, 0}, MILLISECOND, 0);
+        learn_share(&shares, 42, (struct attribution){.function = FUNCTION, .line = LINE}, MILLISECOND, 0);
+        learn_share(&shares, next_random(), (struct attribution){.function = FUNCTION, .line = OTHER_LINE}, MILLISECOND,
+                    0);
     }
     CHECK(share_at(&shares, 42, start_plan(LINE, 0, 50)) == WHOLE);
 }

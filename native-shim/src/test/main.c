@@ -20,7 +20,7 @@ uint64_t start_plan(uint32_t location, uint32_t caller, int speedup_percent) {
     static uint64_t plan;
     struct instrument instrument = {max_of(0, speedup_percent), max_of(0, -speedup_percent), 0};
     shared->plans[++plan % PLAN_SLOTS] =
-        (struct plan){{location, caller}, instrument, now_ns(), shared->clock_floor_ns};
+        (struct plan){{.location = location, .caller = caller}, instrument, now_ns(), shared->clock_floor_ns};
     shared->deadline_ns = now_ns() + SECOND * 3 / 2;
     return shared->plan = plan;
 }

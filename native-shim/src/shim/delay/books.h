@@ -50,6 +50,7 @@ struct books {
     _Atomic enum phase phase;
     uintptr_t wrapper_sp; /* of the wrapper that left IN_PROGRAM, to notice a jump out of it */
     uintptr_t routine;    /* that the thread was started with */
+    uint32_t woke_at;     /* the location where it last waited for another thread, other than at a lock */
     struct account account;
     struct call call;
     struct stretch stretch;

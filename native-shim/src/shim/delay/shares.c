@@ -2,7 +2,10 @@
  * first asks. */
 #include "delay/shares.h"
 
-enum { WAYS = 4, FEWEST_SAMPLES = 4, FEWEST_TO_SPLIT = 16 };
+enum { WAYS = 4, FEWEST_SAMPLES = 4, FEWEST_TO_SPLIT = 16, FEWEST_NEIGHBOURS = 6 };
+
+/* No fraction is this large. */
+static const struct share UNPREDICTABLE = {INT64_C(2) * UINT16_MAX, INT64_C(2) * UINT16_MAX, 0};
 
 static size_t first_way(uint64_t site) { return (site >> 8) % (SHARE_SITES / WAYS) * WAYS; }
 
@@ -53,6 +56,20 @@ static void sort_by_age(struct weighed *samples, int64_t count) {
     }
 }
 
+/* Whether some passes lie wholly in the target and the others wholly outside, as where threads take turns at two jobs.
+ * An average would credit both kinds alike. The samples are in the order of their taking. */
+static bool passes_differ(const struct weighed *samples, int64_t count) {
+    int inside = 0, outside = 0, across = 0;
+    for (int64_t i = 1; i < count; i++) {
+        int gap_us = samples[i].age_us - samples[i - 1].age_us;
+        if (2 * gap_us < samples[i].all) continue; /* a new pass */
+        inside += samples[i].selected && samples[i - 1].selected;
+        outside += !samples[i].selected && !samples[i - 1].selected;
+        across += !samples[i].selected != !samples[i - 1].selected;
+    }
+    return inside >= FEWEST_NEIGHBOURS && outside >= FEWEST_NEIGHBOURS && 12 * across < inside + outside;
+}
+
 /* Splits at the age that best parts the selected samples from the others, if that explains most of their variance. */
 static struct share fit_share(const struct site_history *history, int64_t count, uint64_t plan) {
     struct weighed samples[SHARE_HISTORY];
@@ -66,6 +83,7 @@ static struct share fit_share(const struct site_history *history, int64_t count,
     }
     struct share share = even_share(all ? (selected << FRACTION_BITS) / all : 0);
     if (selected == 0 || selected == all || count < FEWEST_TO_SPLIT) return share;
+    if (passes_differ(samples, count)) return UNPREDICTABLE;
     sort_by_age(samples, count);
     double best = (double)selected * (double)(all - selected) / (double)all / 2;
     for (int64_t i = 0; i + 1 < count; i++) {
@@ -99,6 +117,7 @@ bool learned_share(struct shares *shares, uint64_t site, uint64_t plan, struct s
     if (count < FEWEST_SAMPLES) return false;
     uint64_t cached = LOAD(history->cached);
     if (cached >> 48 != tag_of(plan)) STORE(history->cached, cached = cache_of(plan, fit_share(history, count, plan)));
+    if ((uint16_t)cached == UINT16_MAX) return false;
     *share = (struct share){2 * (int64_t)(uint16_t)(cached >> 16), 2 * (int64_t)(uint16_t)cached,
                             (uint16_t)(cached >> 32) * MICROSECOND};
     return true;

@@ -32,5 +32,5 @@ void forget_shares(struct shares *shares);
 void learn_share(struct shares *shares, uint64_t site, struct attribution attribution, int64_t weight_ns,
                  int64_t age_ns);
 
-/* False, with a share of nothing, until the site has a few samples. */
+/* False, with a share of nothing, until the site has a few samples, and where its passes are of two kinds. */
 bool learned_share(struct shares *shares, uint64_t site, uint64_t plan, struct share *share);

@@ -35,7 +35,9 @@ static struct books *begin(const struct registers *caller, enum wait_kind kind, 
     if (!books) return NULL;
     catch_up();
     struct account *account = &books->account;
-    const struct walk *walk = walk_stack(this_unwinder, *caller, false, UNTIL_ATTRIBUTED);
+    bool tries_subtree = plan_numbered(LOAD(shared->plan))->target.mark;
+    const struct walk *walk = walk_stack(this_unwinder, *caller, false, tries_subtree ? WHOLE_STACK : UNTIL_ATTRIBUTED);
+    if (!is_lock && !is_outside_program(kind)) books->woke_at = walk->attribution.line;
     int64_t now = end_stretch(books);
     books->call = (struct call){
         .kind = kind,

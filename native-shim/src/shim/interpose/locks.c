@@ -1,21 +1,32 @@
 /* Locks, conditions, barriers, semaphores and joins, of POSIX and of C11. */
 #include "interpose/wrappers.h"
+#include "unwind/walk.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <threads.h>
 
+/* Every way of locking gives 0 for success. */
+static int note_taken(int result, const volatile void *lock, const void *taken_at) {
+    if (result == 0 && this_unwinder) add_held_lock(&this_unwinder->held, lock, (uintptr_t)taken_at);
+    return result;
+}
+
+static void note_released(const volatile void *lock) {
+    if (this_unwinder) remove_held_lock(&this_unwinder->held, lock);
+}
+
 /* A free lock costs one try and no look at a clock. */
 #define WRAP_LOCK(kind, name, type, try_name, busy)                                                                    \
     EXPORT int name(type *lock) {                                                                                      \
         if (!skips_boundary()) before_waking(CALLER);                                                                  \
         int result = REAL(try_name)(lock);                                                                             \
-        if (result != (busy)) return result;                                                                           \
+        if (result != (busy)) return note_taken(result, lock, __builtin_return_address(0));                            \
         struct books *books = begin_lock_wait(CALLER, kind, NO_TIMEOUT);                                               \
         result = REAL(name)(lock);                                                                                     \
         end_call(books);                                                                                               \
-        return result;                                                                                                 \
+        return note_taken(result, lock, __builtin_return_address(0));                                                  \
     }
 
 WRAP_LOCK(FOR_PEER, pthread_mutex_lock, pthread_mutex_t, pthread_mutex_trylock, EBUSY)
@@ -33,16 +44,23 @@ static bool unlock_is_boundary(const pthread_mutex_t *mutex) {
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex) {
     if (unlock_is_boundary(mutex)) before_waking(CALLER);
+    note_released(mutex);
     return REAL(pthread_mutex_unlock)(mutex);
 }
 
 EXPORT int mtx_unlock(mtx_t *mutex) {
     if (unlock_is_boundary((const pthread_mutex_t *)mutex)) before_waking(CALLER);
+    note_released(mutex);
     return REAL(mtx_unlock)(mutex);
 }
 
-INTERPOSE(pthread_rwlock_unlock, waking)
-INTERPOSE(pthread_spin_unlock, waking)
+static word unlocking(const struct registers *caller, void *real, const word *words) {
+    note_released((const void *)words[0]);
+    return waking(caller, real, words);
+}
+
+INTERPOSE(pthread_rwlock_unlock, unlocking)
+INTERPOSE(pthread_spin_unlock, unlocking)
 INTERPOSE(pthread_cond_signal, waking)
 INTERPOSE(pthread_cond_broadcast, waking)
 INTERPOSE(cnd_signal, waking)
@@ -87,17 +105,23 @@ static word until(const struct registers *caller, void *real, const word *words,
     return result;
 }
 
-INTERPOSE(pthread_mutex_timedlock, until, 1, ETIMEDOUT)
-INTERPOSE(pthread_mutex_clocklock, until, 2, ETIMEDOUT)
-INTERPOSE(pthread_rwlock_timedrdlock, until, 1, ETIMEDOUT)
-INTERPOSE(pthread_rwlock_clockrdlock, until, 2, ETIMEDOUT)
-INTERPOSE(pthread_rwlock_timedwrlock, until, 1, ETIMEDOUT)
-INTERPOSE(pthread_rwlock_clockwrlock, until, 2, ETIMEDOUT)
+static word locking_until(const struct registers *caller, void *real, const word *words, size_t deadline_at,
+                          int expired) {
+    return note_taken((int)until(caller, real, words, deadline_at, expired), (const void *)words[0],
+                      (const void *)caller->pc);
+}
+
+INTERPOSE(pthread_mutex_timedlock, locking_until, 1, ETIMEDOUT)
+INTERPOSE(pthread_mutex_clocklock, locking_until, 2, ETIMEDOUT)
+INTERPOSE(pthread_rwlock_timedrdlock, locking_until, 1, ETIMEDOUT)
+INTERPOSE(pthread_rwlock_clockrdlock, locking_until, 2, ETIMEDOUT)
+INTERPOSE(pthread_rwlock_timedwrlock, locking_until, 1, ETIMEDOUT)
+INTERPOSE(pthread_rwlock_clockwrlock, locking_until, 2, ETIMEDOUT)
 INTERPOSE(pthread_cond_timedwait, until, 2, ETIMEDOUT)
 INTERPOSE(pthread_cond_clockwait, until, 3, ETIMEDOUT)
 INTERPOSE(pthread_timedjoin_np, until, 2, ETIMEDOUT)
 INTERPOSE(pthread_clockjoin_np, until, 3, ETIMEDOUT)
-INTERPOSE(mtx_timedlock, until, 1, thrd_timedout)
+INTERPOSE(mtx_timedlock, locking_until, 1, thrd_timedout)
 INTERPOSE(cnd_timedwait, until, 2, thrd_timedout)
 INTERPOSE(sem_timedwait, until, 1, -1)
 INTERPOSE(sem_clockwait, until, 2, -1)

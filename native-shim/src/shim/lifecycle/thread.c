@@ -43,6 +43,7 @@ static struct thread *new_thread(void) {
     if (thread) {
         for (size_t i = 0; i < offsetof(struct thread, books.shares); i++) ((char *)thread)[i] = 0;
         forget_shares(&thread->books.shares);
+        thread->unwinder.held.count = 0;
         return thread;
     }
     char *memory = map_own_memory(MAPPING_BYTES);

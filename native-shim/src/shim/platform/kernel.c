@@ -19,7 +19,7 @@ static bool follows_instruction(uintptr_t pc, const unsigned char *bytes, size_t
 
 #if defined(__x86_64__)
 const char FAST_CLOCK_NAME[] = "__vdso_clock_gettime";
-static const unsigned char SPIN_HINT[] = {0xf3, 0x90};
+static const unsigned char SPIN_HINT[] = {0xf3, 0x90}, SYSTEM_CALL[] = {0x0f, 0x05};
 
 static long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
     register long r10 __asm__("r10") = d, r8 __asm__("r8") = e, r9 __asm__("r9") = f;
@@ -49,7 +49,7 @@ bool arguments_of_last_call(const ucontext_t *context, long arguments[4]) {
 }
 #else
 const char FAST_CLOCK_NAME[] = "__kernel_clock_gettime";
-static const unsigned char SPIN_HINT[] = {0x3f, 0x20, 0x03, 0xd5};
+static const unsigned char SPIN_HINT[] = {0x3f, 0x20, 0x03, 0xd5}, SYSTEM_CALL[] = {0x01, 0x00, 0x00, 0xd4};
 
 static long enter_kernel(long number, long a, long b, long c, long d, long e, long f) {
     register long x8 __asm__("x8") = number, x0 __asm__("x0") = a, x1 __asm__("x1") = b, x2 __asm__("x2") = c;
@@ -107,10 +107,22 @@ int64_t voluntary_switches(void) {
     return usage.ru_nvcsw;
 }
 
+int64_t page_faults(void) {
+    struct rusage usage = {0};
+    KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
+    return usage.ru_minflt + usage.ru_majflt;
+}
+
 /* The kernel copies the set in before it looks at the invalid first argument, so nothing changes either way. */
 bool page_is_readable(uintptr_t address) {
     uintptr_t page = address & ~(uintptr_t)(SMALLEST_PAGE - 1);
     return page && KERNEL(SYS_rt_sigprocmask, -1, page, NULL, sizeof(uint64_t)) == -EINVAL;
+}
+
+bool was_in_system_call(const ucontext_t *context) {
+    uintptr_t pc = registers_of(context).pc;
+    return follows_instruction(pc, SYSTEM_CALL, sizeof SYSTEM_CALL) ||
+           follows_instruction(pc + sizeof SYSTEM_CALL, SYSTEM_CALL, sizeof SYSTEM_CALL);
 }
 
 bool was_spinning(const ucontext_t *context) {

@@ -8,6 +8,8 @@ bool attribute_frame(struct attribution *attribution, const struct row *row) {
         attribution->caller = row->line ? row->line : row->function;
         return false;
     }
-    *attribution = (struct attribution){row->function, row->line, row->inlined_at};
+    attribution->function = row->function;
+    attribution->line = row->line;
+    attribution->caller = row->inlined_at;
     return !row->inlined_at;
 }

@@ -3,5 +3,5 @@
 #pragma once
 #include "protocol/layout.h"
 
-/* NULL until the driver has looked the address up. Rows never change once they are published. */
+/* NULL until the driver has looked the address up. Only its marks change once a row is published. */
 const struct row *row_at(uint64_t code_address);

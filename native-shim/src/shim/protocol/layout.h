@@ -22,7 +22,8 @@ enum {
     MAX_ROWS = 1 << 19,
     MAX_POINTS = 1024,
     MAX_NAME_BYTES = 1000,
-    MAX_FRAMES = 60,
+    MAX_FRAMES = 122,
+    MAX_LOCATIONS = 1 << 20,
     RING_SAMPLES = 4096,
     RATE_SLOTS = 8,
     VISIT_STRIPES = 32,
@@ -48,20 +49,24 @@ enum sample_flag {
     SAMPLE_DEVICE = 2,
     SAMPLE_BROKEN = 4,
     SAMPLE_FROM_PERF = 8,
+    SAMPLE_SYSTEM_CALL = 16,
+    SAMPLE_PAGE_FAULT = 32,
     SAMPLE_BLOCKS_OFTEN = 1024, /* perf would slow this thread too much */
     SAMPLE_MISSED_TICKS = 2048,
     /* no stack: the thread runs in step with the tick, and its timer cannot see it */
 };
 enum point_flag { POINT_READY = 1, POINT_LATENCY = 2, POINT_AUTOMATIC = 4 };
 enum module_flag { MODULE_READY = 1, MODULE_EXECUTABLE = 2 };
-/* What a stack counts for, as location ids: its innermost frame in scope, and the next line in scope outward. */
+/* What a stack counts for, as location ids: its innermost frame in scope, the next line in scope outward, and the line
+ * that took the lock which the thread holds. `marks` are those of all its frames. */
 struct attribution {
-    uint32_t function, line, caller;
+    uint32_t function, line, caller, lock, marks;
 };
 
-/* The code that an experiment changes: a line or a function, and with a caller only as called from there. */
+/* The code that an experiment changes: whatever meets all the conditions that are not 0. With `has_members`, its line
+ * or its function must be in the plan's set. */
 struct target {
-    uint32_t location, caller;
+    uint32_t location, caller, lock, mark, has_members;
 };
 
 /* How it is changed, in percent. A speedup is virtual, and pauses all other code. A slowdown is real, and pauses the
@@ -113,9 +118,11 @@ struct block {
     uint32_t length, first_row, rows, unused;
 };
 
-/* Location ids for the addresses from `offset` in a block up to the next row. Function 0: out of scope. */
+/* Location ids for the addresses from `offset` in a block up to the next row. Function 0: out of scope. The driver
+ * gives a bit of `marks` to each function whose subtree it may try, and sets it in every row of that function. */
 struct row {
     uint32_t offset, function, line, inlined_at;
+    _Atomic uint32_t marks;
 };
 
 struct sample {
@@ -124,6 +131,8 @@ struct sample {
     int32_t pid, tid; /* 0 in another pid namespace */
     uint16_t flags, depth;
     int32_t rank;
+    uint64_t lock;               /* the code address that took the lock which the thread holds, or 0 */
+    uint64_t woke_at;            /* the location where the thread last waited for another, or 0 */
     uint64_t frames[MAX_FRAMES]; /* innermost first; return addresses less one */
 };
 
@@ -149,7 +158,7 @@ struct point {
 
 struct counters {
     CACHE_LINE _Atomic int64_t selected_samples;
-    _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, lost_samples;
+    _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, work_ns, lost_samples;
     _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points, sandboxed_processes;
 };
 
@@ -158,8 +167,9 @@ struct shared {
     uint64_t token, version, pid_namespace, automatic;
     uint64_t ticks_interrupt_calls; /* this kernel raises a timer's signal inside a system call */
     struct plan plans[PLAN_SLOTS];
-    CACHE_LINE _Atomic uint64_t plan; /* the number of the one in force, or 0 */
-    _Atomic int64_t deadline_ns;      /* the heartbeat: past this time there is no plan */
+    uint64_t members[PLAN_SLOTS][MAX_LOCATIONS / 64]; /* for each plan, a bit for each location */
+    CACHE_LINE _Atomic uint64_t plan;                 /* the number of the one in force, or 0 */
+    _Atomic int64_t deadline_ns;                      /* the heartbeat: past this time there is no plan */
     _Atomic int64_t perf_period_ns;
     _Atomic uint64_t report_every; /* threads report only one sample in so many, to spare the driver */
     _Atomic uint64_t table_serial; /* its lowest bit tells which list of blocks is current */

@@ -16,9 +16,15 @@ struct instrument instrument_of(uint64_t plan) {
                                                                                          : (struct instrument){0};
 }
 
+static bool is_member(uint64_t plan, uint32_t location) {
+    return shared->members[plan % PLAN_SLOTS][location % MAX_LOCATIONS / 64] >> location % 64 & 1;
+}
+
 bool plan_selects(uint64_t plan, struct attribution attribution) {
     struct target target = plan_numbered(plan)->target;
-    return plan && target.location &&
-           (target.location == attribution.line || target.location == attribution.function) &&
-           (!target.caller || target.caller == attribution.caller);
+    return plan && (target.location || target.lock || target.mark || target.has_members) &&
+           (!target.location || target.location == attribution.line || target.location == attribution.function) &&
+           (!target.caller || target.caller == attribution.caller) &&
+           (!target.lock || target.lock == attribution.lock) && (!target.mark || (target.mark & attribution.marks)) &&
+           (!target.has_members || is_member(plan, attribution.line) || is_member(plan, attribution.function));
 }

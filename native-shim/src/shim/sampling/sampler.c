@@ -46,6 +46,9 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
     sample->pid = visible_pid;
     sample->tid = visible_pid ? sampler->timer.tid : 0;
     sample->rank = process_rank;
+    /* A wait on a condition gives its lock up. */
+    sample->lock = (flags & SAMPLE_WAITING) && this_books->call.kind == FOR_PEER ? 0 : walk->lock;
+    sample->woke_at = this_books->woke_at;
     bool spares_perf = sampler->blocks_often && !sampler->misses_ticks;
     sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
@@ -91,11 +94,21 @@ static int64_t tick_weight_ns(struct sampler *sampler) {
     bool is_first = sampler->timer.ticked_ns == 0; /* the clocks of a main thread include the program before exec */
     struct ticks ticks = take_ticks(&sampler->timer);
     int64_t in_kernel_ns = ticks.all_ns - ticks.user_ns;
+    sampler->ticked_in_kernel = !is_first && in_kernel_ns > ticks.user_ns;
     sampler->user_ns_since_perf += ticks.user_ns;
     if (sampler->user_ns_since_perf < TICKS_WITHOUT_PERF * tick_ns())
         return in_kernel_ns > tick_ns() / 2 ? in_kernel_ns : 0;
     this_books->period_ns = tick_ns();
     return is_first || ticks.all_ns <= 0 ? tick_ns() : ticks.all_ns;
+}
+
+/* The signal comes as the thread leaves the kernel. With neither a call nor a fault, it was there for an interrupt. */
+static unsigned kernel_flag(struct sampler *sampler, const ucontext_t *context) {
+    if (!sampler->ticked_in_kernel) return 0;
+    int64_t faults_before = sampler->page_faults;
+    sampler->page_faults = page_faults();
+    if (was_in_system_call(context)) return SAMPLE_SYSTEM_CALL;
+    return sampler->page_faults > faults_before ? SAMPLE_PAGE_FAULT : 0;
 }
 
 /* A pause in the last handler used up part of this period. */
@@ -137,8 +150,10 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk);
     if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
     bool is_spinning = is_work && was_spinning(context);
-    if (!is_spinning && weight_ns > books->period_ns / 20)
-        report_sample(sampler, walk, weight_ns, from_perf ? SAMPLE_FROM_PERF : 0);
+    if (!is_spinning && weight_ns > books->period_ns / 20) {
+        report_sample(sampler, walk, weight_ns, from_perf ? SAMPLE_FROM_PERF : kernel_flag(sampler, context));
+        if (walk->attribution.function) ADD(shared->counters.work_ns, weight_ns);
+    }
     struct attribution attribution = is_spinning ? (struct attribution){0} : walk->attribution;
     if (is_work && credit_sample(books, attribution, weight_ns, now, is_spinning))
         sampler->resumed_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);

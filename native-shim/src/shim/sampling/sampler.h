@@ -14,6 +14,8 @@ struct sampler {
     int64_t seen_cpu_ns;            /* the thread's processor time around its last signal */
     int64_t paced_ns, paced_blocks; /* when its rate of blocking was last measured, and the count then */
     int64_t perf_done_ns;           /* when the last handler of a perf event ended */
+    int64_t page_faults;            /* at the last tick in the kernel */
+    bool ticked_in_kernel;          /* the last tick did */
     bool blocks_often, misses_ticks;
     uint64_t random;
 };

@@ -110,13 +110,20 @@ static void append(struct walk *walk, const struct known_address *known) {
     /* In a very deep stack the last entry keeps moving outward until it holds the frame that counts. */
     if (walk->depth == MAX_FRAMES && was_unattributed) walk->depth--;
     if (!known->is_shim && walk->depth < MAX_FRAMES) walk->frames[walk->depth++] = known->code_address;
+    if (known->row) walk->attribution.marks |= LOAD(known->row->marks);
     walk->is_attributing = walk->is_attributing && attribute_frame(&walk->attribution, known->row);
     if (was_unattributed && walk->attribution.function && !walk->wrapper_sp) walk->attributed_pc = known->pc;
 }
 
 void add_frame(struct walk *walk, uint64_t code_address) {
-    append(walk, &(struct known_address){.code_address = code_address,
-                                         .row = walk->is_attributing ? row_at(code_address) : NULL});
+    append(walk, &(struct known_address){.code_address = code_address, .row = row_at(code_address)});
+}
+
+static void note_lock(struct unwinder *unwinder, struct walk *walk) {
+    uintptr_t taken_at = newest_lock_taken_at(&unwinder->held);
+    const struct known_address *known = taken_at ? look_up(unwinder, taken_at - 1) : NULL;
+    walk->lock = known ? known->code_address : 0;
+    if (known && known->row) walk->attribution.lock = known->row->line ? known->row->line : known->row->function;
 }
 
 static const struct walk *walk_from(struct unwinder *unwinder, struct frame first, bool interrupted,
@@ -132,6 +139,7 @@ static const struct walk *walk_from(struct unwinder *unwinder, struct frame firs
     walk->site = walk->attributed_pc = walk->wrapper_sp = walk->depth = 0;
     walk->is_broken = walk->is_polling = false;
     walk->is_attributing = true;
+    note_lock(unwinder, walk);
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
         walk->last_sp = sp_of(frame);
         const struct frame_source *source = generator_of(frame->pc);

@@ -1,6 +1,7 @@
 /* Walks a thread's own stack. Async-signal-safe, but one unwinder serves only one walk at a time. */
 #pragma once
 #include "unwind/cfi.h"
+#include "unwind/held_locks.h"
 
 enum { KNOWN_ADDRESSES = 512 };
 
@@ -20,6 +21,7 @@ struct walk {
     uintptr_t attributed_pc; /* of the frame that gave the attribution, if no frame of the shim's lay inside it */
     uintptr_t wrapper_sp;    /* of the innermost frame of the shim's; 0 if there was none */
     uintptr_t last_sp;
+    uint64_t lock; /* the code address that took the newest lock held, or 0 */
     bool is_broken;
     bool is_attributing; /* frames further out can still change the attribution */
     bool is_polling; /* a timeout here is a runtime looking for other threads' work, and none that the program asked for
@@ -30,7 +32,8 @@ struct walk {
 
 struct unwinder {
     uintptr_t stack_low, stack_high; /* the thread's own stack, which needs no probing; both 0 if unknown */
-    struct walk walk;                /* the last one */
+    struct held_locks held;
+    struct walk walk; /* the last one */
     struct known_address known[KNOWN_ADDRESSES];
 };
 

@@ -65,6 +65,11 @@ public record Experiment(
         return instrument.isSpeedup();
     }
 
+    /** Whether it was made for want of a progress point. */
+    public boolean countsWork() {
+        return throughputs.size() == 1 && throughputs.get(0).point().equals(Throughput.WORK);
+    }
+
     public boolean isControl() {
         return instrument.slowdownPercent() > 0;
     }

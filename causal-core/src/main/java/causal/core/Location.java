@@ -1,7 +1,7 @@
 package causal.core;
 
 /**
- * Code that an experiment can speed up. It is a name, never an address, so it means the same in every run.
+ * Code that could be made faster. It is a name, never an address, so it means the same in every run.
  *
  * @param name {@code file:line} for a line, the demangled name for a function
  * @param caller empty, or the name of one call site: then only the time reached from there is meant
@@ -10,7 +10,17 @@ public record Location(Kind kind, String name, String caller) {
     /** What the name names. */
     public enum Kind {
         LINE,
-        FUNCTION
+        FUNCTION,
+        /** A function with all that it calls. */
+        SUBTREE,
+        FILE,
+        MODULE,
+        /** The threads that have one role. */
+        THREAD,
+        /** The code that runs while a lock is held. Its name is the place that takes the lock. */
+        LOCK,
+        /** Lines and functions that are taken to be worth the same. Its {@link LocationInfo} lists them. */
+        CONTEXT
     }
 
     public Location {
@@ -23,6 +33,15 @@ public record Location(Kind kind, String name, String caller) {
 
     public static Location function(String name) {
         return new Location(Kind.FUNCTION, name, "");
+    }
+
+    public static Location of(Kind kind, String name) {
+        return new Location(kind, name, "");
+    }
+
+    /** Whether it is more than the innermost frame of a stack can tell. */
+    public boolean isWide() {
+        return kind != Kind.LINE && kind != Kind.FUNCTION;
     }
 
     public Location calledFrom(String callSite) {

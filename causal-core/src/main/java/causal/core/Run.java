@@ -15,4 +15,11 @@ public record Run(
         readings = List.copyOf(readings);
         notes = List.copyOf(notes);
     }
+
+    /** Whether it reached no progress point. */
+    public boolean isUnmarked() {
+        return !info.endToEnd()
+                && tallies.stream().allMatch(tally -> tally.visits().isEmpty())
+                && experiments.stream().allMatch(Experiment::countsWork);
+    }
 }

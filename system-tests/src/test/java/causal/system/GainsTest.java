@@ -74,6 +74,8 @@ class GainsTest {
                 "Shop.handle",
                 "--",
                 java,
+                // JDK 17 loses the lines of loops that it inlines into a lambda.
+                "-XX:CompileCommand=dontinline,shop.Shop::*",
                 "-cp",
                 "classes",
                 "shop.Shop",

@@ -4,7 +4,6 @@ import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
-import causal.analysis.views.Fits;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import com.google.re2j.Pattern;
@@ -32,7 +31,7 @@ record Assertion(Pattern location, Pattern point, int speedupPercent, double exp
                 Curve curve = finding.curve();
                 Optional<Double> gain = measured(curve, speedupPercent)
                         .map(measured -> measured.gain().value())
-                        .or(() -> Fits.at(curve, speedupPercent).map(Estimate::value));
+                        .or(() -> curve.at(speedupPercent).map(Estimate::value));
                 if (gain.isEmpty()) continue;
                 double allowed =
                         widened(spread * deviation(curve, 0), spread * deviation(curve, speedupPercent), noisy);

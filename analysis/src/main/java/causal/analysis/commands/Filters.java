@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Analysis;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.views.Question;
 import causal.analysis.views.Report;
 import causal.analysis.views.Wording;
 import causal.core.Experiment;
@@ -56,7 +57,7 @@ final class Filters {
     }
 
     /** Locations are dropped after the analysis, so that each keeps its rank and its figures. */
-    Report apply(Profile whole, Predicate<Finding> alsoWanted) {
+    Report apply(Profile whole, Predicate<Finding> alsoWanted, Question question) {
         Pattern location = regex(locations, "--experiments");
         Pattern point = regex(points, "--progress-points");
         Profile profile = speedups.isEmpty() ? whole : atChosenSpeedups(whole);
@@ -68,9 +69,10 @@ final class Filters {
         if (metrics.isEmpty() && !all.isEmpty()) throw noSuchMetric(all);
         Predicate<Finding> matches =
                 finding -> location.matcher(finding.location().name()).find();
-        Report report = new Report(profile, metrics, matches.and(alsoWanted));
+        Report report = new Report(profile, metrics, matches.and(alsoWanted), question);
         if (!locations.isEmpty()
                 && !metrics.isEmpty()
+                && report.ranking(metrics.get(0)).findings().isEmpty()
                 && experiments(profile)
                         .noneMatch(experiment ->
                                 location.matcher(experiment.location().name()).find())) {

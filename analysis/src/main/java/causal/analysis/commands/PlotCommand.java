@@ -3,6 +3,7 @@ package causal.analysis.commands;
 import causal.analysis.formats.page.HtmlPage;
 import causal.analysis.formats.terminal.PointsTable;
 import causal.analysis.formats.terminal.TerminalReport;
+import causal.analysis.views.Question;
 import causal.analysis.views.Report;
 import causal.analysis.views.Wording;
 import causal.core.NativePaths;
@@ -114,7 +115,7 @@ public final class PlotCommand implements Callable<Integer> {
                 .toList();
         if (verbosity > 0) inputs.forEach(path -> Commands.say(line, "reading " + path));
         Report report = filters.apply(
-                Inputs.latest(inputs), finding -> finding.curve().points().size() >= fewestPoints);
+                Inputs.latest(inputs), finding -> finding.curve().points().size() >= fewestPoints, Question.USUAL);
         if (print) {
             boolean colour = Output.inColour();
             String text = TerminalReport.render(report, report.onePerPoint(), ReportCommand.DEFAULT_TOP, colour)

@@ -3,6 +3,7 @@ package causal.analysis.commands;
 import causal.analysis.formats.terminal.PointsTable;
 import causal.analysis.formats.terminal.Screen;
 import causal.analysis.formats.terminal.TerminalReport;
+import causal.analysis.views.Question;
 import causal.analysis.views.Report;
 import causal.core.UserError;
 import java.io.IOException;
@@ -69,7 +70,7 @@ public final class PrintCommand implements Callable<Integer> {
         if (!(withinPercent > 0 && withinPercent <= 100)) {
             throw new UserError("--samples cannot be " + withinPercent + ".", "Give a percentage above 0, up to 100.");
         }
-        Report report = filters.apply(Inputs.latest(paths), finding -> true);
+        Report report = filters.apply(Inputs.latest(paths), finding -> true, Question.USUAL);
         boolean colour = Output.inColour();
         String text = TerminalReport.render(report, report.onePerPoint(), ReportCommand.DEFAULT_TOP, colour)
                 + hottest(report, colour)

@@ -11,7 +11,9 @@ import causal.analysis.formats.terminal.ComparisonReport;
 import causal.analysis.formats.terminal.MarkdownReport;
 import causal.analysis.formats.terminal.TerminalReport;
 import causal.analysis.views.Comparison;
+import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
+import causal.analysis.views.Question;
 import causal.analysis.views.Report;
 import causal.analysis.views.Wording;
 import causal.core.Profile;
@@ -23,6 +25,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -51,6 +54,8 @@ import picocli.CommandLine.Spec;
         footer = {
             "  rocprof-sys-causal-report",
             "  rocprof-sys-causal-report --open",
+            "  rocprof-sys-causal-report --by subtree",
+            "  rocprof-sys-causal-report --what-if main.c:42=30 --what-if parse=50",
             "  rocprof-sys-causal-report --format csv profile.coz",
             "  rocprof-sys-causal-report --validate 'main.c:42' frame 20 10 5"
         })
@@ -103,6 +108,9 @@ public final class ReportCommand implements Callable<Integer> {
     private boolean allCommands;
 
     @Mixin
+    private Questions questions = new Questions();
+
+    @Mixin
     private Filters filters = new Filters();
 
     @Mixin
@@ -131,8 +139,15 @@ public final class ReportCommand implements Callable<Integer> {
 
     private int report(ReportFormat chosen, @Nullable Path file) throws IOException {
         Report report = narrowed(Inputs.read(paths));
+        Optional<String> whatIf = report.metrics().stream()
+                .findFirst()
+                .flatMap(metric ->
+                        report.whatIf(metric).map(outcome -> Explanations.whatIf(outcome, metric, report.names())));
         Output.write(spec.commandLine(), file, out -> write(report, chosen, file == null && Output.inColour(), out));
-        if (chosen.isBare()) sayWarnings(report, chosen);
+        if (chosen.isBare()) {
+            whatIf.ifPresent(answer -> Commands.say(spec.commandLine(), answer));
+            sayWarnings(report, chosen);
+        }
         if (file != null && (open || chosen == ReportFormat.HTML)) Output.announce(spec.commandLine(), file, open);
         return validation.check(report, spec.commandLine());
     }
@@ -170,6 +185,10 @@ public final class ReportCommand implements Callable<Integer> {
         if (!paths.isEmpty() || compared.size() != 2) {
             throw new UserError("--compare takes exactly two paths.", "Name the profiles before and after the change.");
         }
+        if (!questions.question().equals(Question.USUAL)) {
+            throw new UserError(
+                    "--by and --what-if ask about one profile, and --compare names two.", "Run them one at a time.");
+        }
         if (chosen != ReportFormat.TEXT && chosen != ReportFormat.JSON) {
             throw new UserError("a comparison cannot be written as " + chosen + ".", "Choose --format text or json.");
         }
@@ -188,6 +207,7 @@ public final class ReportCommand implements Callable<Integer> {
     private Report narrowed(Profile profile) {
         Profile builds = allBuilds ? profile : Profiles.newestBuild(profile);
         boolean poolsCommands = allCommands || allBuilds || paths.size() > 1;
-        return filters.apply(poolsCommands ? builds : Profiles.lastCommand(builds), finding -> true);
+        return filters.apply(
+                poolsCommands ? builds : Profiles.lastCommand(builds), finding -> true, questions.question());
     }
 }

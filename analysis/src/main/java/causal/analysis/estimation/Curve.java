@@ -1,6 +1,9 @@
 package causal.analysis.estimation;
 
 import java.util.List;
+import java.util.Optional;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /**
  * Program speedup against the speedup of one location.
@@ -10,6 +13,25 @@ import java.util.List;
  */
 public record Curve(List<Point> points, List<Estimate> fit) {
     public static final int FIT_STEP_PERCENT = 5;
+
+    public static List<Estimate> band(IntFunction<Estimate> atPercent) {
+        return IntStream.rangeClosed(0, 100 / FIT_STEP_PERCENT)
+                .mapToObj(step -> atPercent.apply(step * FIT_STEP_PERCENT))
+                .toList();
+    }
+
+    /** The fit between its steps; empty without a fit, and outside it. */
+    public Optional<Estimate> at(double speedupPercent) {
+        if (fit.isEmpty() || !(speedupPercent >= 0 && speedupPercent <= 100)) return Optional.empty();
+        int step = Math.min(fit.size() - 2, (int) (speedupPercent / FIT_STEP_PERCENT));
+        double part = speedupPercent / FIT_STEP_PERCENT - step;
+        Estimate from = fit.get(step);
+        Estimate to = fit.get(step + 1);
+        return Optional.of(new Estimate(
+                from.value() + part * (to.value() - from.value()),
+                from.low() + part * (to.low() - from.low()),
+                from.high() + part * (to.high() - from.high())));
+    }
 
     /**
      * The pooled experiments at one speedup. The interval is NaN where it cannot be told.

@@ -2,7 +2,11 @@ package causal.analysis.estimation;
 
 import causal.core.Experiment;
 import causal.core.Location;
+import causal.core.LocationInfo;
+import causal.core.Profile;
 import causal.core.Run;
+import causal.core.Throughput;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +38,9 @@ public final class Estimator {
 
     public final Evidence evidence;
     private final Map<Location, Standing> standings = new HashMap<>();
-    private final SampledTime sampled;
+    /** Only the stretches of the runs that the metric covers. */
+    public final SampledTime sampled;
+
     private final UnpairedLevels.Reference allBaselines;
     private final Stalls stalls;
     /** What the sampled stretches would have cost, by this metric, with no experiment running. */
@@ -50,20 +56,28 @@ public final class Estimator {
         public static final Standing UNKNOWN = new Standing(0, Double.POSITIVE_INFINITY);
     }
 
-    public Estimator(List<Run> runs, Metric metric) {
-        this(new Evidence(runs, new Gauge(metric)), null);
+    public Estimator(Profile profile, Metric metric) {
+        this(
+                new Evidence(profile.runs(), new Gauge(metric)),
+                profile.locations().values(),
+                null);
     }
 
     /** For a run that goes on, whose samples have been added up as they came. */
     public Estimator(List<Run> runs, Metric metric, SampledTime soFar) {
-        this(new Evidence(runs, new Gauge(metric)), soFar);
+        this(new Evidence(runs, new Gauge(metric)), List.of(), soFar);
     }
 
-    private Estimator(Evidence evidence, @Nullable SampledTime soFar) {
+    private Estimator(Evidence evidence, Collection<LocationInfo> locations, @Nullable SampledTime soFar) {
         this.evidence = evidence;
         String point = evidence.gauge.metric().point();
         spansHosts = evidence.runs.stream().anyMatch(run -> run.info().hosts() > 1);
-        sampled = soFar != null ? soFar : SampledTime.whileVisited(evidence.runs, point);
+        sampled = soFar != null
+                ? soFar
+                : point.equals(Throughput.WORK)
+                        ? SampledTime.ofAll(evidence.runs)
+                        : SampledTime.whileVisited(evidence.runs, point);
+        locations.forEach(sampled::define);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks);
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
@@ -135,7 +149,11 @@ public final class Estimator {
 
     /** The location's time over the metric's. */
     public double shareOf(Location location) {
-        return sampled.in(location).nanos / Math.max(1, usualNanos > 0 ? usualNanos : sampled.wallNanos);
+        return shareOf(sampled.in(location).nanos);
+    }
+
+    public double shareOf(double nanos) {
+        return nanos / Math.max(1, usualNanos > 0 ? usualNanos : sampled.wallNanos);
     }
 
     public Standing standing(Location location) {
@@ -241,6 +259,7 @@ public final class Estimator {
     }
 
     public double baselineNanos() {
+        if (evidence.gauge.metric().isRunTime()) return usualNanos / evidence.runs.size();
         Amount pooled = evidence.gauge.read(evidence.baselines);
         return pooled.count() > 0 ? pooled.nanosEach() : Double.NaN;
     }

@@ -73,11 +73,11 @@ public final class Evidence {
                 count += gauge.count(experiment);
                 wallNanos += experiment.wallNanos();
             }
-            if (count == 0) continue;
+            if (count == 0 && !(gauge.metric().isRunTime() && run.isUnmarked())) continue;
             runs.add(run);
             samplingPeriodNanos = Math.max(samplingPeriodNanos, run.info().samplingPeriodNanos());
             seconds += wallNanos / 1e9;
-            add(run, gauge.isThroughput() ? MIN_EXPECTED_VISITS * wallNanos / count : 0);
+            add(run, gauge.isThroughput() ? MIN_EXPECTED_VISITS * wallNanos / Math.max(1, count) : 0);
         }
     }
 

@@ -10,7 +10,7 @@ import org.HdrHistogram.Histogram;
 public record Gauge(Metric metric) {
     private static final int SIGNIFICANT_DIGITS = 2;
 
-    boolean isThroughput() {
+    public boolean isThroughput() {
         return metric.measure() == Metric.Measure.THROUGHPUT;
     }
 

@@ -1,6 +1,5 @@
 package causal.analysis.estimation;
 
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -70,9 +69,7 @@ public final class Prediction {
     }
 
     public List<Estimate> band() {
-        List<Estimate> band = new ArrayList<>();
-        for (int speedup = 0; speedup <= 100; speedup += Curve.FIT_STEP_PERCENT) band.add(at(speedup));
-        return band;
+        return Curve.band(this::at);
     }
 
     /** The chance of a gain this clear where there is none. */

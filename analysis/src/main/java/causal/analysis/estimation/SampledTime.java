@@ -3,41 +3,65 @@ package causal.analysis.estimation;
 import causal.core.Experiment;
 import causal.core.Latency;
 import causal.core.Location;
+import causal.core.LocationInfo;
 import causal.core.Run;
 import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.Arrays;
-import java.util.EnumMap;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
-/** Where the samples of some tallies fell: by location, by enclosing function and by call site. */
+/** Where the samples of some tallies fell: by stack, and by any target of an experiment. */
 public final class SampledTime {
     /** The samples of one location. Other tools give counts alone, with no time. */
     public static final class Spent {
         long count;
         double nanos;
-        private final Map<Stack.Activity, Long> byActivity = new EnumMap<>(Stack.Activity.class);
+        private double soloNanos;
+        private final long[] byActivity = new long[ACTIVITIES.size()];
+
+        public long count() {
+            return count;
+        }
+
+        public double nanos() {
+            return nanos;
+        }
+
+        /** Whether nearly all of them fell where one thread did all the work, and did not wait. */
+        public boolean isSolo() {
+            return soloNanos > MOSTLY * nanos;
+        }
 
         public Stack.Activity activity() {
-            return byActivity.entrySet().stream()
-                    .max(Map.Entry.comparingByValue())
-                    .map(Map.Entry::getKey)
-                    .orElse(Stack.Activity.RUNNING);
+            return Collections.max(ACTIVITIES, Comparator.comparingLong(each -> byActivity[each.ordinal()]));
         }
     }
 
+    private static final List<Stack.Activity> ACTIVITIES = List.of(Stack.Activity.values());
     private static final int FEWEST_STEADY_TALLIES = 2;
+    private static final double MOSTLY = 0.9;
+    private static final double BUSY_ALONE = 0.85;
+    private static final double BUSY_IN_COMPANY = 0.96;
     private static final Spent NOTHING = new Spent();
 
     private final Map<Location, Spent> spent = new HashMap<>();
     /** Every location that samples count for, with the function around it, or itself where that is unknown. */
     public final Map<Location, Location> functionOf = new LinkedHashMap<>();
 
+    private final Map<Stack, Spent> byStack = new LinkedHashMap<>();
+    /** The wide targets that have been asked about, which are kept up to date from then on. */
+    private final Map<Location, Spent> wide = new HashMap<>();
+
+    private final Map<Location, Set<Location>> members = new HashMap<>();
+    private double soloWallNanos;
     private final Spent total = new Spent();
     double wallNanos;
     double pauseNanos;
@@ -114,9 +138,17 @@ public final class SampledTime {
             requests.merge(counted.point(), requestShare * counted.visits(), Double::sum);
         wallNanos += tally.wallNanos();
         pauseNanos += tally.pauseNanos();
+        boolean isSolo = tally.visits().isEmpty() && isSolo(tally);
+        if (isSolo) soloWallNanos += tally.wallNanos();
         for (Tally.Samples samples : tally.samples()) {
             add(total, samples);
             Stack stack = samples.stack();
+            Spent ofStack = byStack.computeIfAbsent(stack, key -> new Spent());
+            add(ofStack, samples);
+            if (isSolo && stack.isRunning()) ofStack.soloNanos += samples.nanos();
+            wide.forEach((target, sum) -> {
+                if (holds(target, stack)) add(sum, samples);
+            });
             Location location = stack.location();
             if (location == null) continue;
             Location function = stack.function() == null ? location : stack.function();
@@ -135,11 +167,65 @@ public final class SampledTime {
     private static void add(Spent sum, Tally.Samples samples) {
         sum.count += samples.count();
         sum.nanos += samples.nanos();
-        sum.byActivity.merge(samples.stack().activity(), samples.nanos(), Long::sum);
+        sum.byActivity[samples.stack().activity().ordinal()] += samples.nanos();
     }
 
     public Spent in(Location location) {
-        return spent.getOrDefault(location, NOTHING);
+        return location.isWide() ? wide.computeIfAbsent(location, this::sum) : spent.getOrDefault(location, NOTHING);
+    }
+
+    private Spent sum(Location target) {
+        var sum = new Spent();
+        byStack.forEach((stack, each) -> {
+            if (holds(target, stack)) add(sum, new Tally.Samples(stack, each.count, (long) each.nanos));
+        });
+        return sum;
+    }
+
+    public boolean holds(Location target, Stack stack) {
+        return stack.isIn(target, members.getOrDefault(target, Set.of()));
+    }
+
+    /** Says what a context consists of from now on. Other locations are ignored. */
+    public void define(LocationInfo info) {
+        if (info.location().kind() != Location.Kind.CONTEXT) return;
+        members.put(info.location(), info.members());
+        wide.remove(info.location());
+    }
+
+    public Map<Stack, Spent> byStack() {
+        return Collections.unmodifiableMap(byStack);
+    }
+
+    public double wallNanos() {
+        return wallNanos;
+    }
+
+    public double soloWallNanos() {
+        return soloWallNanos;
+    }
+
+    /**
+     * Whether one thread ran nearly all the time, and no other ran code in scope. Beside other code, such as a JIT
+     * compiler or the far end of a pipe, it must hardly have stopped at all, or that code may set the pace.
+     */
+    public static boolean isSolo(Tally tally) {
+        Map<String, Long> running = new HashMap<>();
+        Map<String, Long> inScope = new HashMap<>();
+        for (Tally.Samples samples : tally.samples()) {
+            if (!samples.stack().isRunning()) continue;
+            running.merge(samples.stack().setting().thread(), samples.nanos(), Long::sum);
+            if (samples.stack().location() != null)
+                inScope.merge(samples.stack().setting().thread(), samples.nanos(), Long::sum);
+        }
+        long all = running.values().stream().mapToLong(nanos -> nanos).sum();
+        long allInScope = inScope.values().stream().mapToLong(nanos -> nanos).sum();
+        return inScope.entrySet().stream().anyMatch(thread -> {
+            long own = running.getOrDefault(thread.getKey(), 0L);
+            return !thread.getKey().isEmpty()
+                    && thread.getValue() > MOSTLY * allInScope
+                    && own > (own > MOSTLY * all ? BUSY_ALONE : BUSY_IN_COMPANY) * tally.wallNanos();
+        });
     }
 
     public double shareOf(Location location) {

@@ -1,15 +1,15 @@
 package causal.analysis.verdicts;
 
-import causal.analysis.estimation.Estimator;
 import causal.analysis.estimation.Evidence;
 import causal.analysis.estimation.Metric;
 import causal.analysis.estimation.Metric.Measure;
 import causal.analysis.estimation.Pairing;
-import causal.analysis.estimation.SampledTime;
 import causal.core.Experiment;
 import causal.core.Latency;
+import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
+import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +23,9 @@ public final class Analysis {
     /** A point seen in this share of the experiments that the best-covered one was seen in is as good a default. */
     private static final double WELL_COVERED = 0.7;
 
+    /** With fewer samples in scope, a program without a progress point gets no figures. */
+    public static final int FEWEST_FOR_RUN_TIME = 20;
+
     private static final class Seen {
         long experiments;
         double count;
@@ -35,7 +38,22 @@ public final class Analysis {
         Predicate<String> isAutomatic = profile.automaticPoints()::contains;
         List<Metric> metrics = metrics(profile, isAutomatic.negate());
         if (!profile.automaticPoints().isEmpty()) metrics.addAll(metrics(profile, isAutomatic));
+        if (metrics.remove(Metric.RUN_TIME) || unmarkedSamples(profile) >= FEWEST_FOR_RUN_TIME)
+            metrics.add(Metric.RUN_TIME);
         return List.copyOf(metrics);
+    }
+
+    /** Only those that name their thread, since the others cannot tell whether threads overlapped. */
+    private static long unmarkedSamples(Profile profile) {
+        return profile.runs().stream()
+                .filter(Run::isUnmarked)
+                .flatMap(run -> run.tallies().stream())
+                .flatMap(tally -> tally.samples().stream())
+                .filter(each -> each.stack().location() != null
+                        && each.stack().isRunning()
+                        && !each.stack().setting().thread().isEmpty())
+                .mapToLong(Tally.Samples::count)
+                .sum();
     }
 
     private static List<Metric> metrics(Profile profile, Predicate<String> isWanted) {
@@ -101,25 +119,14 @@ public final class Analysis {
                 .toList();
     }
 
-    /** Takes time in proportion to the profile's size. */
+    /** By line. It takes time in proportion to the profile's size. */
     public static Ranking rank(Profile profile, Metric metric) {
-        return rank(profile, new Estimator(profile.runs(), metric), SampledTime.ofAll(profile.runs()));
+        return new Gains(profile, metric).ranking(Location.Kind.LINE);
     }
 
-    public static Ranking rank(Profile profile, Estimator estimator, SampledTime sampled) {
-        Evidence evidence = estimator.evidence;
-        List<Finding> findings = Ranker.rank(new Judge(estimator, sampled).findings(), sampled);
-        return new Ranking(
-                evidence.gauge.metric(),
-                estimator.baselineNanos(),
-                Ranker.isSettled(findings, sampled),
-                findings,
-                warnings(profile, evidence, findings));
-    }
-
-    private static List<String> warnings(Profile profile, Evidence evidence, List<Finding> findings) {
+    static List<String> warnings(Profile profile, Evidence evidence, List<Finding> findings) {
         List<String> warnings = new ArrayList<>();
-        if (findings.isEmpty()) return List.of();
+        if (findings.isEmpty() || evidence.dossiers.isEmpty()) return List.of();
         if (evidence.baselines.isEmpty()) {
             warnings.add("No experiment is a baseline, so there is nothing to compare with. Add 0 to the -s speedups.");
         } else if (evidence.dossiers.values().stream().allMatch(dossier -> dossier.speedups == 0)) {

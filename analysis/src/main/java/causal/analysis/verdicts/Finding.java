@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param sampleShare of the sampled time, from 0 to 1
  * @param activity what the location mostly does
  * @param caveats why this figure may be off, each a short sentence
+ * @param isDerived from the curves of larger targets, and not from experiments of its own
  * @param callSites the same question for single callers, best first
  */
 public record Finding(
@@ -31,7 +32,9 @@ public record Finding(
         double sampleShare,
         Stack.Activity activity,
         List<String> caveats,
-        List<Finding> callSites) {
+        List<Finding> callSites,
+        boolean isDerived,
+        Makeup makeup) {
 
     /** The verdict on the curve. */
     public enum Shape {
@@ -41,5 +44,45 @@ public record Finding(
         MAKES_WORSE,
         LOAD_LIMITED,
         NOT_ENOUGH_DATA
+    }
+
+    public boolean pays() {
+        return shape == Shape.KEEPS_PAYING || shape == Shape.PAYS_UNTIL;
+    }
+
+    Finding placed(int place, List<Finding> sites) {
+        return new Finding(
+                location,
+                place,
+                gain,
+                shape,
+                kneePercent,
+                secondsNeeded,
+                curve,
+                experiments,
+                sampleShare,
+                activity,
+                caveats,
+                sites,
+                isDerived,
+                makeup);
+    }
+
+    Finding sampled(double share, Makeup parts) {
+        return new Finding(
+                location,
+                rank,
+                gain,
+                shape,
+                kneePercent,
+                secondsNeeded,
+                curve,
+                experiments,
+                share,
+                activity,
+                caveats,
+                callSites,
+                isDerived,
+                parts);
     }
 }

@@ -42,7 +42,8 @@ final class Judge {
 
     private final LoadCheck programCheck;
     private final double fittedExperiments;
-    private final double nothing;
+    /** An interval that ends below this is worth nothing. */
+    final double nothing;
 
     Judge(Estimator estimator, SampledTime sampled) {
         evidence = estimator.evidence;
@@ -66,7 +67,7 @@ final class Judge {
             LoadCheck check = estimator.check(entry.getKey(), entry.getValue(), gain.value());
             gainers.put(entry.getKey(), check);
             pooled = pooled.plus(check);
-            best = Math.max(best, gain.value());
+            if (!entry.getKey().isWide()) best = Math.max(best, gain.value());
         }
         programCheck = pooled;
         nothing = Math.max(NOTHING_AT_LEAST, Math.min(NOTHING_AT_MOST, best / 4));
@@ -118,7 +119,9 @@ final class Judge {
                 sampled.shareOf(location),
                 sampled.in(location).activity(),
                 List.copyOf(doubts),
-                List.of());
+                List.of(),
+                false,
+                Makeup.UNKNOWN);
     }
 
     private Shape shape(Location location, Prediction prediction, LoadCheck.Limit limit) {

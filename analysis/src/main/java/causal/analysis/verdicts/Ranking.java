@@ -4,7 +4,7 @@ import causal.analysis.estimation.Metric;
 import java.util.List;
 
 /**
- * The findings for one metric: the ranked ones in order, then the rest.
+ * The findings for one metric: those with a figure in the order of their gains, then the rest.
  *
  * @param baselineNanos the metric with nothing sped up: time per visit, or latency
  * @param settled more data is unlikely to change the leaders

@@ -24,6 +24,8 @@ public record Comparison(Side before, Side after) {
 
         /** NaN where the profile counted no visits beside its samples. */
         double visits() {
+            if (metric.isRunTime())
+                return report.profile().runs().stream().filter(Run::isUnmarked).count();
             double visits = 0;
             for (Run run : report.profile().runs()) {
                 for (Tally tally : run.tallies()) {
@@ -88,10 +90,12 @@ public record Comparison(Side before, Side after) {
     /** The interval is NaN where it cannot be told. */
     public Estimate realGain() {
         double ratio = after.ranking().baselineNanos() / before.ranking().baselineNanos();
-        double margin = ratio
-                * Math.hypot(
-                        BaselineNoise.relativeMargin(before.report.profile(), before.metric),
-                        BaselineNoise.relativeMargin(after.report.profile(), after.metric));
+        double margin = before.metric.isRunTime()
+                ? Double.NaN
+                : ratio
+                        * Math.hypot(
+                                BaselineNoise.relativeMargin(before.report.profile(), before.metric),
+                                BaselineNoise.relativeMargin(after.report.profile(), after.metric));
         return new Estimate(100 * (1 - ratio), 100 * (1 - ratio - margin), 100 * (1 - ratio + margin));
     }
 
@@ -100,12 +104,12 @@ public record Comparison(Side before, Side after) {
         double visitsBefore = before.visits();
         double visitsAfter = after.visits();
         return before.ranking().findings().stream()
-                .filter(finding -> finding.rank() > 0 && Wording.pays(finding))
+                .filter(finding -> finding.rank() > 0 && finding.pays())
                 .limit(most)
                 .map(finding -> {
                     double speedup = speedupOf(finding.location(), visitsBefore, visitsAfter);
                     Estimate predicted = speedup >= NOTICEABLE_PERCENT
-                            ? Fits.at(finding.curve(), speedup).orElse(null)
+                            ? finding.curve().at(speedup).orElse(null)
                             : null;
                     return new Change(finding, speedup, predicted);
                 })

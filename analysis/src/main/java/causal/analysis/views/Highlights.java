@@ -40,13 +40,11 @@ public final class Highlights {
                 .toList();
     }
 
-    /** Those with a verdict, then the hottest without. A cold line with no figure shows only if nothing else would. */
+    /** The first few. A cold line with no figure shows only if nothing else would. */
     public static List<Finding> first(Ranking ranking, int top) {
         List<Finding> all = ranking.findings();
-        Stream<Finding> open = hottestFirst(all)
-                .filter(Highlights::isThin)
-                .filter(finding -> finding.gain() != null || finding.sampleShare() >= COLD_SHARE);
-        List<Finding> telling = Stream.concat(all.stream().filter(finding -> !isThin(finding)), open)
+        List<Finding> telling = all.stream()
+                .filter(finding -> finding.gain() != null || finding.sampleShare() >= COLD_SHARE)
                 .toList();
         return (telling.isEmpty() || top == ALL ? all : telling)
                 .stream().limit(top).toList();

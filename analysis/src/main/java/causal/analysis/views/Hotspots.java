@@ -3,6 +3,7 @@ package causal.analysis.views;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.summingDouble;
 
+import causal.analysis.estimation.Roles;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
@@ -14,15 +15,11 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Where the time went, as an ordinary profiler would tell it. */
 public final class Hotspots {
     private static final int COMMON_CALLERS = 5;
-
-    /** That the C library called main, or a thread's routine, is no news. */
-    private static final Set<String> STARTUP = Set.of("__libc_start_main", "__libc_start_call_main", "start_thread");
 
     /** Something and its part of a whole, from 0 to 1. */
     public record Share<T>(T of, double share) {}
@@ -111,6 +108,6 @@ public final class Hotspots {
         if (!stack.caller().isEmpty() || function == null) return stack.caller();
         int depth = stack.frames().lastIndexOf(function.name());
         String frame = depth > 0 ? stack.frames().get(depth - 1) : "";
-        return STARTUP.contains(frame) ? "" : frame;
+        return Roles.isStartup(frame) ? "" : frame;
     }
 }

@@ -51,14 +51,20 @@ public final class Names {
 
     /** What is recorded about the location, which may be nothing. */
     public LocationInfo details(Location location) {
-        LocationInfo known = details.get(location.fromAnyCaller());
+        LocationInfo known = details.get(
+                switch (location.kind()) {
+                    case SUBTREE -> Location.function(location.name());
+                    case LOCK -> Location.of(Location.Kind.LINE, location.name());
+                    default -> location.fromAnyCaller();
+                });
         return known != null ? known : new LocationInfo(location, "", 0, "", "", "");
     }
 
     /** The function around a line, or the line that declares a function; empty when unknown. */
     public String context(Location location) {
         LocationInfo info = details(location);
-        if (location.kind() == Location.Kind.LINE) return info.function().isEmpty() ? "" : "in " + info.function();
+        if (location.kind() == Location.Kind.LINE || location.kind() == Location.Kind.LOCK)
+            return info.function().isEmpty() ? "" : "in " + info.function();
         if (info.line() > 0) return "at " + brief(info.file() + ":" + info.line());
         return info.module().isEmpty()
                 ? ""

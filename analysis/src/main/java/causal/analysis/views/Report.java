@@ -3,12 +3,18 @@ package causal.analysis.views;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Analysis;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Gains;
+import causal.analysis.verdicts.Lead;
+import causal.analysis.verdicts.Pace;
+import causal.analysis.verdicts.PageFaults;
 import causal.analysis.verdicts.Ranking;
+import causal.analysis.verdicts.WhatIf;
 import causal.core.Experiment;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
+import causal.core.Stack;
 import causal.core.Throughput;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,9 +30,15 @@ import java.util.stream.Stream;
 
 /** What every format draws on. A metric is analysed only when a format asks for it. */
 public final class Report {
+    private static final double PUZZLING_SHARE = 0.05;
+
     private final Profile profile;
     private final List<Metric> metrics;
     private final Predicate<Finding> wanted;
+    private final Question question;
+    private final Map<Metric, Gains> gains = new HashMap<>();
+    private final Map<Metric, List<Lead>> leads = new HashMap<>();
+    private final Map<Metric, Optional<Pace>> paces = new HashMap<>();
     private final Hotspots sampled;
     private final Set<Location> tried = new HashSet<>();
     private final Names names;
@@ -35,10 +47,11 @@ public final class Report {
     private final Map<Metric, Map<Location, Finding>> findings = new HashMap<>();
 
     public Report(Profile profile) {
-        this(profile, Analysis.metrics(profile), finding -> true);
+        this(profile, Analysis.metrics(profile), finding -> true, Question.USUAL);
     }
 
-    public Report(Profile profile, List<Metric> metrics, Predicate<Finding> wanted) {
+    public Report(Profile profile, List<Metric> metrics, Predicate<Finding> wanted, Question question) {
+        this.question = question;
         this.profile = profile;
         this.metrics = metrics;
         this.wanted = wanted;
@@ -102,11 +115,52 @@ public final class Report {
 
     public Ranking ranking(Metric metric) {
         return rankings.computeIfAbsent(metric, key -> {
-            Ranking whole = Analysis.rank(profile, key);
-            headlines.put(key, Wording.headline(whole, names));
+            Ranking whole = gains(key).ranking(question.rows());
+            headlines.put(
+                    key,
+                    Wording.headline(whole, leads(key), question.rows(), names)
+                            + PageFaults.of(gains(key))
+                                    .map(faults -> Explanations.pageFaults(faults, key))
+                                    .orElse(""));
             List<Finding> kept = whole.findings().stream().filter(wanted).toList();
             return new Ranking(key, whole.baselineNanos(), whole.settled(), kept, whole.warnings());
         });
+    }
+
+    private Gains gains(Metric metric) {
+        return gains.computeIfAbsent(metric, key -> new Gains(profile, key));
+    }
+
+    /** A lead's rank belongs to another view. */
+    public boolean isRanked(Finding finding) {
+        return finding.rank() > 0
+                && (!finding.location().isWide() || finding.location().kind() == question.rows());
+    }
+
+    /** The subtrees that the usual report opens with; none unless the gain is spread thinly. */
+    public List<Lead> leads(Metric metric) {
+        return leads.computeIfAbsent(metric, key -> question.view() == null ? Lead.all(gains(key)) : List.of());
+    }
+
+    /** Sentences on what the location's time consists of, and on why it is worthless if it is. */
+    public List<String> explanations(Metric metric, Finding finding) {
+        boolean isPuzzling = finding.shape() == Finding.Shape.WORTH_NOTHING
+                && finding.activity() == Stack.Activity.RUNNING
+                && finding.sampleShare() >= PUZZLING_SHARE;
+        Optional<Pace> pace = isPuzzling ? paces.computeIfAbsent(metric, key -> Pace.of(gains(key))) : Optional.empty();
+        return Stream.of(
+                        Explanations.makeup(finding.makeup()),
+                        pace.map(known -> Explanations.slack(known, finding, names))
+                                .orElse(""))
+                .filter(sentence -> !sentence.isEmpty())
+                .toList();
+    }
+
+    /** Empty unless the user has asked. */
+    public Optional<WhatIf> whatIf(Metric metric) {
+        return question.changes().isEmpty()
+                ? Optional.empty()
+                : Optional.of(WhatIf.of(gains(metric), question.resolve(gains(metric))));
     }
 
     /** The answer for the whole program, whichever locations are shown. */
@@ -145,6 +199,7 @@ public final class Report {
 
     /** As in: Throughput at "frame". */
     public String title(Metric metric) {
+        if (metric.isRunTime()) return "Run time";
         String measure = Wording.measure(metric);
         return measure.substring(0, 1).toUpperCase(Locale.ROOT) + measure.substring(1) + " at \""
                 + names.brief(metric.point()) + "\""

@@ -4,6 +4,7 @@ import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Finding.Shape;
+import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Ranking;
 import causal.core.Location;
 import causal.core.Stack;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 public final class Wording {
     public static final String NO_EXPERIMENTS =
             "This profile has no usable experiments, so it cannot say what to optimise.";
+    public static final String DERIVED =
+            "[derived]: worked out from the samples and from experiments on larger parts of the program. The other figures were measured directly.";
+    public static final String THINLY_SPREAD = "The gain is spread thinly. The best single locations:";
     public static final String HOTTEST = "Where the time went (a hot location may still be worth nothing):";
     static final String POOLED_COMMANDS = "Runs that had, or may have had, other arguments are pooled here. To see one"
             + " command alone, profile it with --reset or -o NAME.";
@@ -30,19 +34,30 @@ public final class Wording {
     private Wording() {}
 
     /** The answer, in a sentence or two. */
-    static String headline(Ranking ranking, Names names) {
-        Optional<Finding> leader = leader(ranking);
-        Estimate gain = leader.map(Finding::gain).orElse(null);
-        if (gain != null) {
-            return "Optimise %s. If it took half its time, %s by %s %% (%s).%s"
+    static String headline(Ranking ranking, List<Lead> leads, Location.Kind view, Names names) {
+        Finding leader = leads.stream()
+                .findFirst()
+                .map(Lead::finding)
+                .or(() -> leader(ranking))
+                .orElse(null);
+        Estimate gain = leader == null ? null : leader.gain();
+        if (leader != null && gain != null) {
+            return "Optimise %s. If it took half its time, %s by %s %% (%s).%s%s"
                     .formatted(
-                            names.brief(leader.orElseThrow().location()),
+                            subject(leader.location(), names),
                             effect(ranking.metric()),
                             Units.decimal(gain.value()),
                             Units.interval(gain),
-                            ranking.settled() ? "" : " A longer run may still change the order.");
+                            Explanations.mainPart(leader.makeup()),
+                            ranking.settled() || !leads.isEmpty() ? "" : " A longer run may still change the order.");
         }
-        if (ranking.findings().isEmpty()) return "No location has a result.";
+        if (ranking.findings().isEmpty()) {
+            return switch (view) {
+                case LINE -> "No location has a result.";
+                case LOCK -> "No sample fell in code that holds a lock.";
+                default -> "This profile does not record enough to be shown by " + key(view) + ".";
+            };
+        }
         if (has(ranking, Shape.LOAD_LIMITED)) {
             return "The program is limited by its load, not by its code. Give it more work, or look at latency.";
         }
@@ -54,14 +69,19 @@ public final class Wording {
                 : "None of the locations tried is worth optimising.";
     }
 
-    private static Optional<Finding> leader(Ranking ranking) {
-        return ranking.findings().stream()
-                .filter(finding -> finding.rank() > 0 && pays(finding))
-                .findFirst();
+    private static String subject(Location location, Names names) {
+        return switch (location.kind()) {
+            case SUBTREE -> location.name() + " and what it calls";
+            case LOCK -> "the code under the lock taken at " + names.brief(location);
+            case THREAD -> "the thread \"" + location.name() + "\"";
+            default -> names.brief(location);
+        };
     }
 
-    public static boolean pays(Finding finding) {
-        return finding.shape() == Shape.KEEPS_PAYING || finding.shape() == Shape.PAYS_UNTIL;
+    private static Optional<Finding> leader(Ranking ranking) {
+        return ranking.findings().stream()
+                .filter(finding -> finding.rank() > 0 && finding.pays())
+                .findFirst();
     }
 
     private static boolean has(Ranking ranking, Shape shape) {
@@ -69,6 +89,7 @@ public final class Wording {
     }
 
     public static String effect(Metric metric) {
+        if (metric.isRunTime()) return "the run time would fall";
         return metric.measure() == Metric.Measure.THROUGHPUT
                 ? "the program would speed up"
                 : measure(metric) + " would fall";
@@ -87,14 +108,18 @@ public final class Wording {
     public static String baseline(Ranking ranking) {
         double nanos = ranking.baselineNanos();
         if (!Double.isFinite(nanos) || nanos <= 0) return "no baseline";
-        if (ranking.metric().measure() != Metric.Measure.THROUGHPUT) return Units.duration(nanos);
+        if (ranking.metric().isRunTime() || ranking.metric().measure() != Metric.Measure.THROUGHPUT)
+            return Units.duration(nanos);
         return nanos >= Units.NANOS_PER_SECOND
                 ? "one visit in " + Units.duration(nanos)
                 : Units.threeDigits(Units.NANOS_PER_SECOND / nanos) + " visits a second";
     }
 
     public static String legend(Metric metric) {
-        return "Gain: how much %s if the location took half its time.".formatted(effect(metric));
+        return "Gain: how much %s if the location took half its time.".formatted(effect(metric))
+                + (metric.isRunTime()
+                        ? " With no progress point, the unit of work is the processor time that the program uses."
+                        : "");
     }
 
     /** The shape of the curve, and whether the location waits. */
@@ -116,7 +141,10 @@ public final class Wording {
 
     private static String shape(Finding finding) {
         return switch (finding.shape()) {
-            case KEEPS_PAYING -> "Keeps paying: the faster it gets, the more you gain.";
+            case KEEPS_PAYING ->
+                isSmall(finding)
+                        ? "It pays, but has too little of the time to matter alone."
+                        : "Keeps paying: the faster it gets, the more you gain.";
             case PAYS_UNTIL ->
                 "Pays until it is " + finding.kneePercent() + " % faster; then something else is the limit.";
             case WORTH_NOTHING -> ruledOut(finding.gain());
@@ -127,6 +155,15 @@ public final class Wording {
                         ? "Not enough data: profile for about " + roughly(finding.secondsNeeded()) + " more."
                         : "Not enough data: profile for longer.";
         };
+    }
+
+    private static boolean isSmall(Finding finding) {
+        return finding.gain() != null && finding.gain().value() < 1;
+    }
+
+    /** Empty where there is no figure. */
+    public static String basis(Finding finding) {
+        return finding.gain() == null ? "" : finding.isDerived() ? "derived" : "measured";
     }
 
     private static String roughly(double seconds) {
@@ -141,7 +178,7 @@ public final class Wording {
         double share = finding.sampleShare();
         if (share >= HOT_SHARE && finding.shape() == Shape.WORTH_NOTHING) tags.add("hot but worthless");
         // Halving it surely gains more than an ordinary profiler would promise for removing it.
-        if (gain != null && pays(finding) && share > 0 && share < HOT_SHARE && gain.low() > 100 * share) {
+        if (gain != null && finding.pays() && share > 0 && share < HOT_SHARE && gain.low() > 100 * share) {
             tags.add("cold but critical");
         }
         if (finding.activity() == Stack.Activity.WAITING) tags.add("waits");
@@ -151,6 +188,7 @@ public final class Wording {
         if (judged && finding.rank() == 0 && location.kind() == Location.Kind.FUNCTION && !location.isCallSite()) {
             tags.add("whole function");
         }
+        if (finding.isDerived()) tags.add(basis(finding));
         return tags;
     }
 

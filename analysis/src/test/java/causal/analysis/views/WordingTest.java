@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Makeup;
 import causal.core.Location;
 import causal.core.Stack;
 import java.util.List;
@@ -24,7 +25,9 @@ class WordingTest {
                 0.02,
                 Stack.Activity.RUNNING,
                 List.of(),
-                List.of()));
+                List.of(),
+                false,
+                Makeup.UNKNOWN));
     }
 
     @Test

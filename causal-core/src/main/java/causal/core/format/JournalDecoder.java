@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Understands the records of one run, and remembers what they define. */
 final class JournalDecoder {
@@ -67,7 +68,14 @@ final class JournalDecoder {
             case "location" -> locations.put(record.whole("id"), pool.share(newLocation(record)));
             case "stack" -> stacks.put(record.whole("id"), pool.share(newStack(record)));
             case "source" -> sink.describe(source(record));
-            case "experiment", "dilated-experiment" -> sink.experiment(oneHost.correct(experiment(record)));
+            case "experiment", "dilated-experiment", "wide-experiment", "work-experiment" ->
+                sink.experiment(oneHost.correct(experiment(record)));
+            case "members" ->
+                sink.describe(LocationInfo.ofContext(
+                        location(record),
+                        record.list("members").stream()
+                                .map(id -> defined(locations, asWhole(id)))
+                                .collect(Collectors.toSet())));
             case "tally" -> sink.tally(oneHost.correct(tally(record)));
             case "reading" -> sink.reading(reading(record));
             case "note" -> sink.note(record.text("text"));
@@ -98,7 +106,21 @@ final class JournalDecoder {
                 record.has("location") ? location(record) : null,
                 record.has("function") ? defined(locations, record.whole("function")) : null,
                 record.has("caller") ? defined(names, record.whole("caller")) : "",
-                record.choice("activity", Stack.Activity.class));
+                record.choice("activity", Stack.Activity.class),
+                pool.share(setting(record)));
+    }
+
+    private Stack.Setting setting(Fields record) {
+        List<String> texts = JournalEncoder.SETTING_FIELDS.stream()
+                .map(field -> record.has(field) ? defined(names, record.whole(field)) : "")
+                .toList();
+        return new Stack.Setting(
+                texts.get(0),
+                texts.get(1),
+                texts.get(2),
+                texts.get(3),
+                texts.get(4),
+                record.has("kernel") ? record.choice("kernel", Stack.Kernel.class) : Stack.Kernel.NONE);
     }
 
     private LocationInfo source(Fields record) {
@@ -109,7 +131,8 @@ final class JournalDecoder {
                 record.text("function"),
                 record.text("module"),
                 record.text("text"),
-                record.textOrEmpty("checksum")));
+                record.textOrEmpty("checksum"),
+                Set.of()));
     }
 
     private Experiment experiment(Fields record) {

@@ -25,6 +25,7 @@ import java.util.zip.CRC32;
 /** Spells one run's records as lines. A name, location or stack is defined on a line before its first use. */
 public final class JournalEncoder {
     static final int VERSION = 1;
+    static final List<String> SETTING_FIELDS = List.of("thread", "lock", "woke", "library", "callee");
     static final String PRODUCT = "rocprof-sys-causal";
 
     /** Keeps the header far below the longest line, even when every character needs an escape. */
@@ -52,6 +53,10 @@ public final class JournalEncoder {
     }
 
     public void source(LocationInfo info) throws IOException {
+        if (info.location().kind() == Location.Kind.CONTEXT) {
+            members(info);
+            return;
+        }
         begin("source", info.location());
         field("file", info.file());
         field("line", info.line());
@@ -62,12 +67,27 @@ public final class JournalEncoder {
         end();
     }
 
+    private void members(LocationInfo context) throws IOException {
+        long[] ids = new long[context.members().size()];
+        int at = 0;
+        for (Location member : context.members()) ids[at++] = location(member);
+        begin("members", context.location());
+        numbers("members", ids);
+        end();
+    }
+
     void experiment(Experiment experiment) throws IOException {
         long[] visits = visits(experiment.throughputs());
         for (Latency latency : experiment.latencies()) name(latency.point());
         int dilation = experiment.instrument().dilationPercent();
-        // A reader that skips unknown fields would take a dilated window for a plain one.
-        begin(dilation > 0 ? "dilated-experiment" : "experiment", experiment.location());
+        // A reader that skips unknown fields would take the other kinds for plain ones.
+        begin(
+                dilation > 0
+                        ? "dilated-experiment"
+                        : experiment.countsWork()
+                                ? "work-experiment"
+                                : experiment.location().isWide() ? "wide-experiment" : "experiment",
+                experiment.location());
         field("speedup", experiment.changePercent());
         if (dilation > 0) {
             Experiment.Remote remote = experiment.remote();
@@ -230,7 +250,17 @@ public final class JournalEncoder {
         int location = stack.location() == null ? -1 : location(stack.location());
         int function = stack.function() == null ? -1 : location(stack.function());
         int caller = stack.caller().isEmpty() ? -1 : name(stack.caller());
+        Stack.Setting setting = stack.setting();
+        List<String> texts =
+                List.of(setting.thread(), setting.lock(), setting.wokeAt(), setting.library(), setting.callee());
+        for (String text : texts) {
+            if (!text.isEmpty()) name(text);
+        }
         int id = define("stack", stacks, stack);
+        for (int i = 0; i < texts.size(); i++) {
+            if (!texts.get(i).isEmpty()) field(SETTING_FIELDS.get(i), name(texts.get(i)));
+        }
+        if (setting.kernel() != Stack.Kernel.NONE) field("kernel", setting.kernel());
         numbers("frames", frames);
         if (location >= 0) field("location", location);
         if (function >= 0) field("function", function);

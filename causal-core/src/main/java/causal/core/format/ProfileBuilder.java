@@ -57,6 +57,9 @@ final class ProfileBuilder {
             run.ranks.forEach((location, ranks) ->
                     rankSets.computeIfAbsent(location, key -> new TreeSet<>()).addAll(ranks));
             run.closeStretch();
+            // They were made during the start-up of a program that turned out to have progress points.
+            if (run.tallies.stream().anyMatch(tally -> !tally.visits().isEmpty()))
+                run.experiments.removeIf(Experiment::countsWork);
             built.add(new Run(
                     run.info.withBinaries(run.binaries), run.experiments, run.tallies, run.readings, run.allNotes()));
         }

@@ -37,9 +37,12 @@ final class RunSummary implements RunSink {
         this.info = info;
     }
 
-    /** Other tools know neither controls nor call sites, and would take them for ordinary experiments. */
+    /** Other tools know only speedups of lines and functions at progress points, and would take all others for those. */
     static boolean isExported(Experiment experiment) {
-        return !experiment.isControl() && !experiment.location().isCallSite();
+        return !experiment.isControl()
+                && !experiment.location().isCallSite()
+                && !experiment.location().isWide()
+                && !experiment.countsWork();
     }
 
     @Override

@@ -94,13 +94,13 @@ class OutputFilesTest {
         Fields causal =
                 Json.line(Files.readString(files.json())).object("rocprofsys").object("causal");
         Fields run = Fields.asObject(causal.list("records").get(0));
-        Fields line = (Fields) run.list("experiments").get(0);
+        Fields line = Fields.asObject(run.list("experiments").get(0));
         assertThat(List.of("index", "virtual_speedup", "start_time", "experiment_time", "duration", "sample_delay"))
                 .map(line::whole)
                 .containsExactly(1L, 20L, 5_100_000_000L, 1_000_000_000L, 900_000_000L, 200_000L);
         assertThat(line.number("delay_scaling")).isEqualTo(0.2);
         assertThat(line.object("selection").whole("symbol_address")).isZero();
-        assertThat(((Fields) run.list("samples").get(0)).object("info").text("dfunc"))
+        assertThat(Fields.asObject(run.list("samples").get(0)).object("info").text("dfunc"))
                 .isEqualTo("step(int)");
         assertThat(experiments(read(files.json()))).map(Experiment::location).containsExactly(LINE, FUNCTION);
     }

@@ -4,18 +4,20 @@ import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.experiments.code.elf.CodeBlock;
 import causal.experiments.protocol.CodeTable;
+import causal.experiments.protocol.Target;
 import causal.shim.Layout;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Says what code addresses mean, and tells the shim the same, a function at a time as samples reveal them. */
 public final class CodeMap {
     private static final long ADDRESS_MASK = (1L << Layout.MODULE_SHIFT) - 1;
-    private static final int MOST_LOCATIONS = 1 << 20;
     private static final CodeBlock.Range UNKNOWN = new CodeBlock.Range(0, 0, List.of(), null, null, null);
 
     private final Modules modules;
@@ -23,11 +25,13 @@ public final class CodeMap {
     private final TreeMap<Long, CodeBlock> blocks = new TreeMap<>();
     private final Map<Location, Integer> ids = new HashMap<>();
     private final Map<Integer, LocationInfo> described = new HashMap<>();
+    private final Marks marks;
     private boolean full;
 
     public CodeMap(Modules modules, CodeTable table) {
         this.modules = modules;
         this.table = table;
+        marks = new Marks(table);
     }
 
     public CodeBlock.Range rangeAt(long codeAddress) {
@@ -47,17 +51,38 @@ public final class CodeMap {
         return ranges.get(low);
     }
 
+    /** A location in the shim's numbers. Only a context has members. */
+    public Target targetOf(Location location, Set<Location> members) {
+        var ids = new BitSet();
+        members.stream().mapToInt(this::idOf).filter(id -> id > 0).forEach(ids::set);
+        return new Target(
+                location.isWide() ? 0 : idOf(location.fromAnyCaller()),
+                location.isCallSite() ? idOfPlace(location.caller()) : 0,
+                location.kind() == Location.Kind.LOCK ? idOfPlace(location.name()) : 0,
+                location.kind() == Location.Kind.SUBTREE ? marks.bitOf(location.name()) : 0,
+                ids);
+    }
+
+    public @Nullable LocationInfo withId(int id) {
+        return described.get(id);
+    }
+
+    /** The file name of the module that holds the address; empty if no file does. */
+    public String moduleAt(long codeAddress) {
+        return modules.fileName((int) (codeAddress >>> Layout.MODULE_SHIFT));
+    }
+
     /** The number by which the shim knows a location, whether or not its code has been seen yet. */
-    public int idOf(Location location) {
+    private int idOf(Location location) {
         Integer id = ids.get(location);
         if (id != null) return id;
-        if (ids.size() == MOST_LOCATIONS) return 0;
+        if (ids.size() == Layout.MAX_LOCATIONS - 1) return 0;
         ids.put(location, ids.size() + 1);
         return ids.size();
     }
 
-    /** A call site is a line, or a function where there are no lines. */
-    public int idOfCaller(String name) {
+    /** A call site, or the place that takes a lock, is a line, or a function where there are no lines. */
+    private int idOfPlace(String name) {
         Location function = Location.function(name);
         return idOf(ids.containsKey(function) ? function : new Location(Location.Kind.LINE, name, ""));
     }
@@ -76,7 +101,7 @@ public final class CodeMap {
 
     /** The frames are innermost first. */
     public Attribution attribute(List<CodeBlock.Range> frames) {
-        int[] ids = new int[3];
+        int[] ids = new int[5];
         for (CodeBlock.Range frame : frames) {
             if (frame.function() != null && !CodeTable.attribute(ids, rowOf(0, frame))) break;
         }
@@ -104,6 +129,7 @@ public final class CodeMap {
         full = !table.add(codeAddress, length(block), rowsOf(block));
         if (full) return null;
         blocks.put(codeAddress, block);
+        block.ranges().forEach(range -> marks.addRow(range.frames()));
         return block;
     }
 

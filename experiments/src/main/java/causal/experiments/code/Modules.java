@@ -38,6 +38,7 @@ public final class Modules implements AutoCloseable {
     private final HeldFiles held;
     private final List<FrameSource> sources;
     private final Scope scope;
+    private final Map<Integer, String> fileNames = new HashMap<>();
     private final Map<Integer, Optional<NativeModule>> opened = new HashMap<>();
 
     public Modules(SharedMemory shared, List<FrameSource> sources, Scope scope) {
@@ -57,6 +58,14 @@ public final class Modules implements AutoCloseable {
                 open(entry.get(), held.fileOf(id), scope, entry.get().executable());
         opened.put(id, module);
         return module;
+    }
+
+    String fileName(int id) {
+        return fileNames.computeIfAbsent(
+                id,
+                key -> table.get(id)
+                        .map(entry -> entry.path().substring(entry.path().lastIndexOf('/') + 1))
+                        .orElse(""));
     }
 
     /** Whether a code address can have this id. */

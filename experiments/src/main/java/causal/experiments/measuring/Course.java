@@ -30,7 +30,7 @@ public abstract class Course {
     public static Course of(RunSettings settings, Subject subject, Members members, Logbook logbook) {
         return settings.endToEnd()
                 ? new WholeRun(settings, subject, members, logbook)
-                : new PairedWindows(settings, subject, logbook);
+                : new PairedWindows(settings, subject, members, logbook);
     }
 
     /** The trial to measure now, if a window is possible and wanted. */
@@ -78,6 +78,11 @@ public abstract class Course {
         }
         history = earlier;
         return scheduler;
+    }
+
+    /** Forgets this run's experiments so far. */
+    void restartScheduler() {
+        if (scheduler != null) scheduler = scheduler.withHistory(history, logbook.run());
     }
 
     void tellScheduler(Tally tally) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 
 /** Reads the shared counters at both ends of one window. */
 final class Meter implements Subject.Window {
@@ -125,6 +126,11 @@ final class Meter implements Subject.Window {
             } else if (visits > 0) {
                 throughputs.add(new Throughput(point.name(), visits));
             }
+        }
+        if (trial.alignOn().equals(Throughput.WORK)) {
+            if (!throughputs.isEmpty() || !latencies.isEmpty()) return Optional.empty();
+            throughputs.add(new Throughput(
+                    Throughput.WORK, TimeUnit.NANOSECONDS.toMicros(counted(Layout.COUNTERS_WORK_NS_AT))));
         }
         var health = new Health(
                 collector.samples() - samplesBefore,

@@ -1,15 +1,16 @@
 package causal.experiments.measuring;
 
-import causal.core.Location;
 import causal.core.Tally;
 import causal.core.Throughput;
 import causal.experiments.protocol.Point;
+import causal.experiments.protocol.Target;
 import causal.experiments.protocol.VirtualClock;
 import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.Collector;
 import causal.experiments.scheduling.Trial;
 import causal.experiments.system.MachineMonitor;
 import causal.experiments.system.ProcessStatus;
+import causal.shim.Layout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -62,10 +63,9 @@ public final class Observer implements Subject, AutoCloseable {
 
     @Override
     public void start(Trial trial) {
-        Location location = trial.location();
-        int caller = location.isCallSite() ? apparatus.code().idOfCaller(location.caller()) : 0;
+        Target target = apparatus.code().targetOf(trial.location(), trial.members());
         clock.beat(System.nanoTime());
-        clock.start(apparatus.code().idOf(location.fromAnyCaller()), caller, trial.instrument());
+        clock.start(target, trial.instrument());
     }
 
     @Override
@@ -109,7 +109,9 @@ public final class Observer implements Subject, AutoCloseable {
 
     @Override
     public long visitsAt(Predicate<String> isWanted) {
-        long sum = 0;
+        long sum = visits == 0 && isWanted.test(Throughput.WORK)
+                ? apparatus.shared().counter(Layout.COUNTERS_WORK_NS_AT)
+                : 0;
         for (Point point : points) sum += isWanted.test(point.name()) ? point.visits() : 0;
         return sum;
     }
@@ -131,6 +133,11 @@ public final class Observer implements Subject, AutoCloseable {
 
     public boolean isWarmingUp() {
         return isWarmingUp;
+    }
+
+    /** Also while a runtime warms up. */
+    public boolean hasVisits() {
+        return visits > 0;
     }
 
     public boolean hasPoints() {

@@ -23,21 +23,30 @@ final class PairedWindows extends Course {
     private boolean hasBegun;
     private long beginNanos;
 
-    /** Once the program has visited a point of the user's own, the scheduler sees no automatic ones. */
-    private boolean hasOwnPoints;
+    /** What the windows are cut to. The scheduler sees only the best kind that the program has shown. */
+    private enum Unit {
+        WORK,
+        AUTOMATIC_POINT,
+        OWN_POINT
+    }
 
-    private boolean hadOwnPoints;
+    private final WorkUnit work = new WorkUnit();
+    private final Members members;
+    private Unit unit = Unit.WORK;
+    private Unit plannedUnit = unit;
 
-    PairedWindows(RunSettings settings, Subject subject, Logbook logbook) {
+    PairedWindows(RunSettings settings, Subject subject, Members members, Logbook logbook) {
         super(settings, subject, logbook);
+        this.members = members;
     }
 
     @Override
     Optional<Trial> next(long now, boolean isPossible) {
-        if (subject.visits() == 0) return Optional.empty();
+        if (unit == Unit.WORK ? !work.isNeeded() || !members.areAbsent() : subject.visits() == 0)
+            return Optional.empty();
         if (!hasBegun || isSpoilt()) beginNanos = now;
         hasBegun = true;
-        hadOwnPoints = hasOwnPoints;
+        plannedUnit = unit;
         Scheduler scheduler = scheduler();
         Optional<Trial> trial = isPossible && isTimeFor(now, beginNanos) ? scheduler.next() : Optional.empty();
         trial.ifPresent(logbook::announce);
@@ -47,11 +56,12 @@ final class PairedWindows extends Course {
     /** A window that is cut to an automatic point may be long, and the user's own come first. */
     @Override
     boolean isSpoilt() {
-        return hasOwnPoints != hadOwnPoints;
+        return unit != plannedUnit;
     }
 
     @Override
     void record(Experiment experiment, boolean closedOnVisit) {
+        if (experiment.countsWork() && unit != Unit.WORK) return;
         scheduler().record(oneHost.correct(experiment.with(steering(experiment.throughputs()), experiment.remote())));
         release(false);
         held.add(experiment);
@@ -63,9 +73,17 @@ final class PairedWindows extends Course {
     void observe(Tally tally) {
         release(false);
         logbook.add(tally);
-        for (Throughput visits : tally.visits()) hasOwnPoints |= !subject.isAutomatic(visits.point());
+        if (unit == Unit.WORK && !tally.visits().isEmpty()) {
+            unit = Unit.AUTOMATIC_POINT;
+            restartScheduler();
+        }
+        if (tally.visits().stream().anyMatch(visits -> !subject.isAutomatic(visits.point()))) unit = Unit.OWN_POINT;
         tellScheduler(oneHost.correct(new Tally(
-                tally.startNanos(), tally.wallNanos(), tally.pauseNanos(), steering(tally.visits()), tally.samples())));
+                tally.startNanos(),
+                tally.wallNanos(),
+                tally.pauseNanos(),
+                unit == Unit.WORK ? work.visitsIn(tally) : steering(tally.visits()),
+                tally.samples())));
     }
 
     @Override
@@ -80,7 +98,7 @@ final class PairedWindows extends Course {
 
     private List<Throughput> steering(List<Throughput> all) {
         return all.stream()
-                .filter(each -> !hasOwnPoints || !subject.isAutomatic(each.point()))
+                .filter(each -> unit != Unit.OWN_POINT || !subject.isAutomatic(each.point()))
                 .toList();
     }
 

@@ -29,7 +29,7 @@ public final class CodeTable {
      * @param attribution the ids of the function, the line and the caller so far
      */
     public static boolean attribute(int[] attribution, Row row) {
-        return Rule.attribute_frame(attribution, new int[] {row.offset, row.function, row.line, row.inlinedAt}) != 0;
+        return Rule.attribute_frame(attribution, new int[] {row.offset, row.function, row.line, row.inlinedAt, 0}) != 0;
     }
 
     private static final class Rule {
@@ -53,6 +53,11 @@ public final class CodeTable {
         }
         changed = true;
         return true;
+    }
+
+    /** Sets the marks of a row. Rows are numbered from 0, in the order in which they were added. */
+    public void mark(int row, int marks) {
+        shared.putInt(Layout.SHARED_ROWS_AT + row * Layout.ROW_BYTES + Layout.ROW_MARKS_AT, marks);
     }
 
     /** Fills the list that the shim is not reading, then switches it over. */

@@ -16,6 +16,7 @@ public final class VirtualClock {
     private final long[] oddSequences = new long[Layout.RATE_SLOTS];
     private long plan;
     private long serial;
+    private int memberWords;
     private int dilationPercent;
     private long startedNanos;
     private long startedPauseNanos;
@@ -34,21 +35,33 @@ public final class VirtualClock {
         return inTime;
     }
 
-    /** Starts a plan with nothing owed. A caller of 0 means any. */
-    public void start(int location, int caller, Instrument instrument) {
+    /** Starts a plan with nothing owed. */
+    public void start(Target target, Instrument instrument) {
         stop();
         dilationPercent = instrument.dilationPercent();
         startedNanos = System.nanoTime();
         plan = ++serial;
         int at = Layout.SHARED_PLANS_AT + (int) (plan % Layout.PLAN_SLOTS) * Layout.PLAN_BYTES;
-        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_LOCATION_AT, location);
-        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_CALLER_AT, caller);
+        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_LOCATION_AT, target.location());
+        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_CALLER_AT, target.caller());
+        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_LOCK_AT, target.lock());
+        shared.putInt(at + Layout.PLAN_TARGET_AT + Layout.TARGET_MARK_AT, target.mark());
+        shared.putInt(
+                at + Layout.PLAN_TARGET_AT + Layout.TARGET_HAS_MEMBERS_AT,
+                target.members().isEmpty() ? 0 : 1);
+        if (!target.members().isEmpty()) putMembers(target.members().toLongArray());
         shared.putInt(at + Layout.PLAN_INSTRUMENT_AT + Layout.INSTRUMENT_SPEEDUP_AT, instrument.speedupPercent());
         shared.putInt(at + Layout.PLAN_INSTRUMENT_AT + Layout.INSTRUMENT_SLOWDOWN_AT, instrument.slowdownPercent());
         shared.putInt(at + Layout.PLAN_INSTRUMENT_AT + Layout.INSTRUMENT_DILATION_AT, dilationPercent);
         shared.putLong(at + Layout.PLAN_START_NS_AT, startedNanos);
         shared.putLong(at + Layout.PLAN_START_CLOCK_NS_AT, startedPauseNanos);
         shared.putLong(Layout.SHARED_PLAN_AT, plan);
+    }
+
+    private void putMembers(long[] words) {
+        int at = Layout.SHARED_MEMBERS_AT + (int) (plan % Layout.PLAN_SLOTS) * (Layout.MAX_LOCATIONS / Byte.SIZE);
+        memberWords = Math.max(memberWords, words.length);
+        for (int i = 0; i < memberWords; i++) shared.putLong(at + i * Long.BYTES, i < words.length ? words[i] : 0);
     }
 
     /** Ends the plan, and forgives every debt. */

@@ -1,5 +1,6 @@
 package causal.experiments.running;
 
+import causal.analysis.verdicts.Analysis;
 import causal.experiments.cli.RunSettings;
 import causal.experiments.code.FrameSource;
 import causal.experiments.launch.Executable;
@@ -43,7 +44,7 @@ final class Diagnosis {
 
     /** Spares the user the wait for the end of a long run that will give nothing. */
     void warnEarly() {
-        if (!!observer.hasPoints()) unreached.stop();
+        if (observer.hasPoints()) unreached.stop();
         if (hasWarned || observer.visits() == 0 || apparatus.collector().samples() < TELLING_SAMPLES) return;
         hasWarned = true;
         if (apparatus.collector().samplesInScope() == 0)
@@ -53,13 +54,21 @@ final class Diagnosis {
     /** Returns whether the scope flags matched no code at all, which is the user's mistake and not the program's. */
     boolean conclude(int experiments, boolean isFinal, boolean hasScopeFlags) {
         unreached.stop();
-        if (observer.visits() > 0 || settings.endToEnd())
+        boolean givesRunTime = !settings.endToEnd()
+                && !observer.hasVisits()
+                && apparatus.collector().samplesInScope() >= Analysis.FEWEST_FOR_RUN_TIME;
+        if (observer.visits() > 0 || settings.endToEnd() || givesRunTime)
             apparatus.modules().notes().forEach(recorder::note);
         noteLimits();
         apparatus.modules().sourcesInUse().forEach(source -> source.notes().forEach(recorder::note));
         noteDevices();
         if (isFinal && !apparatus.modules().isEmpty()) apparatus.places().conclude();
-        if (experiments > 0 || !isFinal) return false;
+        if (givesRunTime && isFinal) {
+            unreached.explain().ifPresent(recorder::note);
+            recorder.note(settings.programName() + " reached no progress point, so the gains are in its run time.\n  "
+                    + progressAdvice());
+        }
+        if (experiments > 0 || !isFinal || givesRunTime) return false;
         Optional<String> emptyScope = hasScopeFlags && apparatus.collector().samplesInScope() == 0
                 ? apparatus.modules().explainEmptyScope()
                 : Optional.empty();

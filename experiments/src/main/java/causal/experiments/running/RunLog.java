@@ -3,6 +3,7 @@ package causal.experiments.running;
 import causal.core.Arguments;
 import causal.core.Experiment;
 import causal.core.Location;
+import causal.core.LocationInfo;
 import causal.core.Profile;
 import causal.core.RunInfo;
 import causal.core.Tally;
@@ -23,6 +24,7 @@ import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.PerfSamplers;
 import causal.experiments.scheduling.Scheduler;
 import causal.experiments.scheduling.Trial;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,6 +51,7 @@ final class RunLog implements Logbook {
     private final Recorder recorder;
     private final Console console;
     private final Binaries binaries;
+    private final Map<Location, Set<Location>> contexts = new HashMap<>();
     private final String fingerprint;
 
     /** Read before the program starts, so that no time of its run goes to it. */
@@ -122,6 +125,9 @@ final class RunLog implements Logbook {
 
     @Override
     public void announce(Trial trial) {
+        if (!trial.members().isEmpty() && !trial.members().equals(contexts.put(trial.location(), trial.members()))) {
+            recorder.write(journal -> journal.describe(LocationInfo.ofContext(trial.location(), trial.members())));
+        }
         // Scripts written for AMD's tool look for these words.
         if (++announced > 1 && !console.wantsDetail()) return;
         String what = console.wantsDetail()

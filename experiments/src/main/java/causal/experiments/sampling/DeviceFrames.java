@@ -31,7 +31,7 @@ final class DeviceFrames {
         for (String frame : stack.frames()) {
             if (!WAITS.contains(frame)) continue;
             unfollowed = frame;
-            return new Stack(stack.frames(), stack.location(), stack.function(), stack.caller(), Stack.Activity.DEVICE);
+            return stack.with(stack.frames(), Stack.Activity.DEVICE);
         }
         return stack;
     }

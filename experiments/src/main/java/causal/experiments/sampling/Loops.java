@@ -52,13 +52,11 @@ public final class Loops {
         mayProbe = isProgramProcess;
     }
 
-    /** The best first: in scope if any is, then the outermost, then the commonest. */
+    /** The best first: the outermost, then the commonest. All are in scope. */
     public List<String> repeatedCalls() {
         finishProbes();
-        boolean anyInScope = entries.entrySet().stream()
-                .anyMatch(entry -> entry.getValue() >= FEWEST_ENTRIES && inScope.contains(entry.getKey().function));
         Map<Call, Integer> eligible = new HashMap<>(entries);
-        if (anyInScope) eligible.keySet().removeIf(call -> !inScope.contains(call.function));
+        eligible.keySet().removeIf(call -> !inScope.contains(call.function));
         int most = eligible.values().stream().max(Integer::compare).orElse(0);
         return eligible.entrySet().stream()
                 .filter(entry -> entry.getValue() >= Math.max(FEWEST_ENTRIES, most / RAREST_PART))

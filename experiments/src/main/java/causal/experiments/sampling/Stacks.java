@@ -22,6 +22,10 @@ final class Stacks {
     private static final int CACHE_SLOTS = 1 << 13;
     private static final int MOST_STACKS = 20_000;
 
+    private static final int TELLING_FLAGS =
+            Layout.SAMPLE_DEVICE | Layout.SAMPLE_WAITING | Layout.SAMPLE_SYSTEM_CALL | Layout.SAMPLE_PAGE_FAULT;
+
+    private final ThreadNames threads = new ThreadNames();
     private final CodeMap code;
     private final Loops loops;
     private final Location.Kind mode;
@@ -44,16 +48,14 @@ final class Stacks {
 
     /** Equal stacks are nearly always the same object. */
     Stack of(Sample sample) {
-        Stack.Activity activity = sample.has(Layout.SAMPLE_DEVICE)
-                ? Stack.Activity.DEVICE
-                : sample.has(Layout.SAMPLE_WAITING) ? Stack.Activity.WAITING : Stack.Activity.RUNNING;
-        long key = sample.flags() & (Layout.SAMPLE_DEVICE | Layout.SAMPLE_WAITING);
+        String thread = threads.of(sample);
+        long key = mix(mix(mix(sample.flags() & TELLING_FLAGS) ^ thread.hashCode()) ^ sample.lock()) ^ sample.wokeAt();
         for (long frame : sample.frames()) key = mix(key + 1) ^ frame;
         int slot = slotOf(key);
         Stack stack = stacks[slot];
         if (stack == null || stackKeys[slot] != key) {
             if (distinct.size() == MOST_STACKS) distinct.clear();
-            stack = distinct.computeIfAbsent(resolve(sample.frames(), activity), fresh -> fresh);
+            stack = distinct.computeIfAbsent(resolve(sample, thread), fresh -> fresh);
             stackKeys[slot] = key;
             stacks[slot] = stack;
         }
@@ -61,22 +63,66 @@ final class Stacks {
         return stack;
     }
 
-    private Stack resolve(long[] frames, Stack.Activity activity) {
+    private Stack resolve(Sample sample, String thread) {
+        long[] frames = sample.frames();
         var names = new ArrayList<String>();
         List<CodeBlock.Range> innermostFirst =
                 Arrays.stream(frames).mapToObj(this::rangeAt).toList();
         for (int i = frames.length - 1; i >= 0; i--) {
             CodeBlock.Range range = innermostFirst.get(i);
             names.addAll(range.frames());
-            if (range.function() != null)
-                loops.noticeInScope(range.function().location().name());
+            Location function = locationOf(range.function());
+            if (function != null) loops.noticeInScope(function.name());
         }
         CodeMap.Attribution found = code.attribute(innermostFirst);
         Location location =
                 locationOf(mode == Location.Kind.LINE && found.line() != null ? found.line() : found.function());
-        Location callSite = locationOf(found.caller());
+        Stack.Activity activity = sample.has(Layout.SAMPLE_DEVICE)
+                ? Stack.Activity.DEVICE
+                : sample.has(Layout.SAMPLE_WAITING) ? Stack.Activity.WAITING : Stack.Activity.RUNNING;
         return new Stack(
-                names, location, locationOf(found.function()), callSite == null ? "" : callSite.name(), activity);
+                names,
+                location,
+                locationOf(found.function()),
+                nameOf(found.caller()),
+                activity,
+                setting(sample, thread, innermostFirst));
+    }
+
+    private Stack.Setting setting(Sample sample, String thread, List<CodeBlock.Range> innermostFirst) {
+        long[] frames = sample.frames();
+        int own = 0;
+        while (own < frames.length && innermostFirst.get(own).function() == null) own++;
+        String library = "";
+        String callee = "";
+        // The first function with a name, or else the first other module, on the way inward from the location.
+        for (int i = own - 1; own < frames.length && i >= 0 && callee.isEmpty(); i--) {
+            String module = code.moduleAt(frames[i]);
+            boolean isElsewhere = !module.equals(code.moduleAt(frames[own]));
+            if (isElsewhere) library = module;
+            List<String> names = innermostFirst.get(i).frames();
+            if (!names.isEmpty()) callee = names.get(0);
+        }
+        Stack.Kernel kernel = sample.has(Layout.SAMPLE_PAGE_FAULT)
+                ? Stack.Kernel.PAGE_FAULT
+                : sample.has(Layout.SAMPLE_SYSTEM_CALL) ? Stack.Kernel.SYSTEM_CALL : Stack.Kernel.NONE;
+        return new Stack.Setting(
+                thread,
+                sample.lock() == 0 ? "" : placeOf(rangeAt(sample.lock())),
+                nameOf(code.withId(sample.wokeAt())),
+                library,
+                callee,
+                kernel);
+    }
+
+    /** Empty outside the scope: a library's own locks are part of its calls. */
+    private String placeOf(CodeBlock.Range range) {
+        return nameOf(range.line() != null ? range.line() : range.function());
+    }
+
+    private String nameOf(@Nullable LocationInfo info) {
+        Location location = locationOf(info);
+        return location == null ? "" : location.name();
     }
 
     private @Nullable Location locationOf(@Nullable LocationInfo info) {

@@ -1,6 +1,7 @@
 package causal.experiments.scheduling;
 
 import causal.core.Experiment.Stage;
+import causal.core.Stack;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ final class Allocation {
 
     private static final int LEADERS = 2;
     private static final double WORTHWHILE = 1;
+    private static final double LARGE = 3;
     private static final double SCREENING_BOOST = 3;
     private static final double CHALLENGER = 0.6;
     private static final double ALSO_RAN = 0.35;
@@ -39,7 +41,7 @@ final class Allocation {
         while (leaders.size() < LEADERS) {
             Candidate best = null;
             for (Candidate candidate : shortlist) {
-                boolean eligible = candidate.ranked && candidate.gain() >= WORTHWHILE && candidate.paysBy(1.5);
+                boolean eligible = candidate.gain() >= WORTHWHILE && candidate.paysBy(1.5);
                 if (!eligible || leaders.contains(candidate)) continue;
                 if (best == null || candidate.gain() > best.gain()) best = candidate;
             }
@@ -75,6 +77,13 @@ final class Allocation {
         return leaders.isEmpty() ? null : leaders.get(0);
     }
 
+    /** Whether any candidate may gain enough for its own experiments to tell much, beside contexts that are known this well. */
+    boolean hasLargeCandidate(double contextError) {
+        return field.stream()
+                .anyMatch(candidate -> candidate.activity == Stack.Activity.RUNNING
+                        && candidate.ceiling >= LARGE * Math.max(1, contextError));
+    }
+
     /** The neediest candidate; the one to avoid only if it is alone. */
     Candidate pick(@Nullable Candidate avoid) {
         Candidate best = field.get(0);
@@ -98,8 +107,6 @@ final class Allocation {
         // So cold that a window would hardly catch a sample.
         if (candidate.ceiling < WORTHWHILE / 10) return RULED_OUT * candidate.ceiling;
         double hope = candidate.hope();
-        // A function that pays has done its job: its lines take over.
-        if (!candidate.ranked && candidate.paysBy(4)) return boost * RULED_OUT;
         if (hope >= bar) return boost * CHALLENGER * (1 + hope / 100);
         double best = leaders.isEmpty() ? bar : leaders.get(0).gain();
         return boost * (RULED_OUT + ALSO_RAN * hope / best);

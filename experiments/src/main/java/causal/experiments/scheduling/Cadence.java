@@ -17,6 +17,9 @@ final class Cadence {
     private static final double IDLE_PERIODS = 5;
     private static final double LONGEST_PERIOD_NANOS = 3e10;
 
+    /** Processor time has no period. Its windows are cut as if threads met this often. */
+    private static final double WORK_PERIOD_NANOS = 1.5e7;
+
     /** One progress point. */
     static final class Point {
         final String name;
@@ -34,7 +37,9 @@ final class Cadence {
         }
 
         double periodNanos() {
-            return Math.min(LONGEST_PERIOD_NANOS, recentNanos / recentVisits);
+            return name.equals(Throughput.WORK)
+                    ? WORK_PERIOD_NANOS
+                    : Math.min(LONGEST_PERIOD_NANOS, recentNanos / recentVisits);
         }
 
         private double idleAfterNanos() {

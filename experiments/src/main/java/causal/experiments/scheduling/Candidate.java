@@ -7,21 +7,17 @@ import causal.core.Location;
 import causal.core.Stack;
 import java.util.HashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
 /** A location that could be tried: what the samples say of it, and what has been tried so far. */
 final class Candidate {
     private static final double HOPE_ERRORS = 2.5;
 
     final Location location;
-    /** Whether samples count for it, as opposed to a function around such lines, or a call site. */
+    /** Whether samples count for it, as opposed to a wider target or a call site. */
     boolean ranked;
 
-    @Nullable
-    Candidate function;
-
-    /** For a function, how many of its lines have samples. */
-    int lines;
+    Set<Location> members = Set.of();
 
     final Map<String, Candidate> callSites = new HashMap<>();
     Stack.Activity activity = Stack.Activity.RUNNING;
@@ -36,6 +32,9 @@ final class Candidate {
     Estimator.Standing standing = Estimator.Standing.UNKNOWN;
     /** The most that it could gain, in percent, going by its share alone. */
     double ceiling;
+
+    /** The top of its derived interval, when that was last worked out. */
+    double mostDerived = Double.POSITIVE_INFINITY;
 
     Candidate(Location location) {
         this.location = location;

@@ -5,13 +5,17 @@ import causal.analysis.estimation.LoadCheck;
 import causal.analysis.estimation.Metric;
 import causal.analysis.estimation.SampledTime;
 import causal.analysis.verdicts.Analysis;
+import causal.analysis.verdicts.Gains;
 import causal.core.Experiment;
+import causal.core.Location;
+import causal.core.LocationInfo;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
 import causal.core.Tally;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +26,7 @@ final class Knowledge {
     /** Only so many of the newest experiments steer, which bounds the cost. */
     private static final int REMEMBERED_EXPERIMENTS = 5000;
 
+    private static final int REMEMBERED_STACKS = 30_000;
     private static final int GROWTH_BETWEEN_ESTIMATES = 32;
     private static final int GROWTH_BETWEEN_VERDICTS = 4;
     private static final int FEWEST_BETWEEN_VERDICTS = 24;
@@ -66,7 +71,30 @@ final class Knowledge {
     }
 
     void add(Tally tally) {
-        sampled.add(tally);
+        boolean isFull = sampled.byStack().size() > REMEMBERED_STACKS;
+        // A program can have stacks without end, but only so many lines.
+        sampled.add(new Tally(
+                tally.startNanos(),
+                tally.wallNanos(),
+                tally.pauseNanos(),
+                tally.visits(),
+                tally.samples().stream()
+                        .map(each -> isFull && !sampled.byStack().containsKey(each.stack())
+                                ? new Tally.Samples(
+                                        each.stack()
+                                                .with(List.of(), each.stack().activity()),
+                                        each.count(),
+                                        each.nanos())
+                                : each)
+                        .toList()));
+    }
+
+    void define(Location context, Set<Location> members) {
+        sampled.define(LocationInfo.ofContext(context, members));
+    }
+
+    Gains gains(Estimator latest) {
+        return new Gains(history.withRuns(runs()), latest, sampled);
     }
 
     void add(Experiment experiment) {
@@ -103,10 +131,11 @@ final class Knowledge {
     boolean isSettled() {
         if (isSettled || known < dueForVerdict) return isSettled;
         dueForVerdict = known + Math.max(FEWEST_BETWEEN_VERDICTS, known / GROWTH_BETWEEN_VERDICTS);
-        Profile all = history.withRuns(runs());
-        List<Metric> metrics = Analysis.metrics(all);
+        List<Metric> metrics = Analysis.metrics(history.withRuns(runs()));
         isSettled = !metrics.isEmpty()
-                && Analysis.rank(all, estimate(metrics.get(0), true), sampled).settled();
+                && gains(estimate(metrics.get(0), true))
+                        .ranking(Location.Kind.LINE)
+                        .settled();
         return isSettled;
     }
 }

@@ -5,13 +5,21 @@ import causal.core.Experiment.Stage;
 import causal.core.Instrument;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Lays out the trials of one pair: a baseline with an experiment on either side, or a deal of the user's speedups. */
 final class Planner {
     private static final double RANDOM_SHARE = 0.06;
+    /** The wide targets' share of the experiments. The rest go to single locations. */
+    private static final double WIDE_SHARE = 0.5;
+
+    private static final double WIDE_SHARE_WHEN_FLAT = 0.85;
+    /** A speedup that may gain more can fill a queue, which the next window's lead-in has to work off. */
+    private static final double BACKLOG_GAIN = 26;
     /** The longest deal; a longer group is dealt over several pairs. */
     private static final int HAND = 6;
 
@@ -21,11 +29,18 @@ final class Planner {
     /** What a control should cost, in percent. A program with this much to spare is still seen to keep up. */
     private static final double GENTLE_COST = 6;
     /** The cost once gentle controls have drowned in the noise. */
-    private static final double FIRM_COST = 12;
+    private static final double FIRM_COST = 15;
 
-    private static final int GENTLE_CONTROLS = 6;
+    /** The gentle controls may take this long together. */
+    private static final double GENTLE_NANOS = 3.5e8;
 
-    private record Slot(Candidate candidate, Instrument instrument, Stage stage) {}
+    private record Slot(Candidate candidate, Instrument instrument, Stage stage) {
+        boolean mayLeaveBacklog() {
+            return candidate.location.isWide()
+                    && (candidate.tries <= 2 || candidate.paysBy(2))
+                    && candidate.ceiling * instrument.speedupPercent() / 50 > BACKLOG_GAIN;
+        }
+    }
 
     private final List<Integer> group;
     private final boolean baselinesOnly;
@@ -33,6 +48,8 @@ final class Planner {
     private final List<Integer> deck = new ArrayList<>();
     private long pair;
     private int controls;
+    private double wideTurns;
+    private boolean leavesBacklog;
 
     Planner(List<Integer> group, RandomGenerator random) {
         this.group = List.copyOf(group);
@@ -52,17 +69,28 @@ final class Planner {
 
     List<Trial> plan(
             Allocation allocation,
+            List<Candidate> wide,
             List<Candidate> justSeen,
             LoadCheck.Limit limit,
             boolean needsControls,
             Timing timing) {
-        Slot control = baselinesOnly || !needsControls ? null : control(allocation.leader(), limit);
+        Slot control = baselinesOnly || !needsControls
+                ? null
+                : control(
+                        Stream.concat(wide.stream(), Stream.ofNullable(allocation.leader()))
+                                .filter(each -> each.paysBy(2.5))
+                                .max(Comparator.comparingDouble(Candidate::gain))
+                                .orElse(null),
+                        limit,
+                        timing);
         List<Slot> slots = new ArrayList<>();
         if (group.isEmpty()) {
-            Slot first = choose(allocation, justSeen, null);
+            Slot first = choose(allocation, wide, justSeen, null);
             slots.add(first);
-            slots.add(control != null ? control : choose(allocation, justSeen, first.candidate));
+            slots.add(control != null ? control : choose(allocation, wide, justSeen, first.candidate));
             shuffle(slots);
+            // Before the baseline, it would spoil both comparisons.
+            if (slots.get(0).mayLeaveBacklog()) Collections.reverse(slots);
             Slot needier = slots.get(slots.get(0).candidate.baselines <= slots.get(1).candidate.baselines ? 0 : 1);
             slots.add(1, slot(needier.candidate, 0, needier.stage));
         } else {
@@ -88,7 +116,7 @@ final class Planner {
         long[] leadIns = {timing.lengthNanos(), timing.leadInNanos(), timing.lengthNanos() / 10};
         for (int i = 0; i < speedups.length; i++) {
             Slot slot = slot(leader, speedups[i], Stage.REFINE);
-            trials.add(timing.withLeadIn(leadIns[i]).trial(leader.location, slot.instrument, slot.stage, pair));
+            trials.add(timing.withLeadIn(leadIns[i]).trial(leader, slot.instrument, slot.stage, pair));
         }
         return trials;
     }
@@ -102,21 +130,30 @@ final class Planner {
         return deck.remove(deck.size() - 1);
     }
 
-    private Slot choose(Allocation allocation, List<Candidate> justSeen, @Nullable Candidate avoid) {
+    private Slot choose(
+            Allocation allocation, List<Candidate> wide, List<Candidate> justSeen, @Nullable Candidate avoid) {
+        wideTurns += wide.isEmpty()
+                ? 0
+                : allocation.hasLargeCandidate(wide.get(0).standing.error()) ? WIDE_SHARE : WIDE_SHARE_WHEN_FLAT;
+        if (wideTurns >= 1 && !wide.isEmpty()) {
+            wideTurns--;
+            Candidate target = Survey.pick(wide, avoid);
+            return slot(target, Survey.speedup(target), Stage.REFINE);
+        }
         boolean atRandom = !justSeen.isEmpty() && random.nextDouble() < RANDOM_SHARE;
         Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(avoid);
         Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
         return slot(candidate, atRandom ? 50 : Allocation.speedup(candidate, stage), stage);
     }
 
-    private @Nullable Slot control(@Nullable Candidate leader, LoadCheck.Limit limit) {
-        if (leader == null || !leader.paysBy(2.5)) return null;
+    private @Nullable Slot control(@Nullable Candidate leader, LoadCheck.Limit limit, Timing timing) {
+        if (leader == null) return null;
         boolean known = limit != LoadCheck.Limit.UNKNOWN;
         double chance = known ? CONTROLS_ONCE_KNOWN : CONTROLS_WHILE_UNKNOWN;
         if (!known && controls > CONTROLS_BEFORE_EASING) chance /= 2;
         // A pair of the user's speedups is longer, so there are fewer chances.
         if (random.nextDouble() >= (group.isEmpty() ? chance : 2 * chance)) return null;
-        double cost = known || controls < GENTLE_CONTROLS ? GENTLE_COST : FIRM_COST;
+        double cost = known || (controls + 1) * timing.costNanos() < GENTLE_NANOS ? GENTLE_COST : FIRM_COST;
         controls++;
         long percent = 5 * Math.round(cost * 50 / leader.gain() / 5);
         return new Slot(leader, new Instrument(0, (int) Math.max(5, Math.min(100, percent)), 0), Stage.REFINE);
@@ -135,7 +172,12 @@ final class Planner {
     private List<Trial> trials(List<Slot> slots, Timing timing) {
         pair++;
         List<Trial> trials = new ArrayList<>();
-        for (Slot slot : slots) trials.add(timing.trial(slot.candidate.location, slot.instrument, slot.stage, pair));
+        for (Slot slot : slots) {
+            Timing own =
+                    leavesBacklog ? timing.withLeadIn(timing.leadInNanos() + timing.lengthNanos() * 3 / 2) : timing;
+            trials.add(own.trial(slot.candidate, slot.instrument, slot.stage, pair));
+            leavesBacklog = slot.mayLeaveBacklog();
+        }
         return trials;
     }
 

@@ -12,6 +12,7 @@ import causal.core.Run;
 import causal.core.RunInfo;
 import causal.core.Tally;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -27,6 +28,9 @@ public final class Scheduler {
     private final WindowLengthProbe lengths = new WindowLengthProbe();
     private final Planner planner;
     private final Knowledge knowledge;
+    /** Null where only single locations are tried: at the user's own speedups, and across hosts, to which no set can travel. */
+    private final @Nullable Survey survey;
+
     private final boolean untilConfident;
     private final Queue<Trial> planned = new ArrayDeque<>();
     private boolean awaitingResult;
@@ -51,6 +55,7 @@ public final class Scheduler {
         this.planner = planner;
         this.untilConfident = untilConfident;
         knowledge = new Knowledge(history, run);
+        survey = planner.choosesSpeedups() && run.hosts() == 1 ? new Survey(candidates, knowledge, history, run) : null;
         for (Run earlier : history.runs())
             earlier.tallies().forEach(tally -> candidates.add(tally, Double.NEGATIVE_INFINITY));
         for (Run earlier : knowledge.runs()) {
@@ -144,29 +149,38 @@ public final class Scheduler {
         Estimator estimator = knowledge.estimate(metric, probed != null);
         if (probed != null) lengths.finishProbe(estimator.disagreementOfLastPair(probed.location));
         probed = null;
+        List<Candidate> wide = survey == null
+                ? List.of()
+                : survey.running(estimator, shortlist, cadence.nowNanos(), point.periodNanos());
         for (Candidate candidate : shortlist) {
             candidate.standing = estimator.standing(candidate.location);
             // Waiting in a queue can multiply a location's effect on latency.
             candidate.ceiling = Math.min(100, 50 * estimator.shareOf(candidate.location) * (point.latency ? 3 : 1));
+            // A line of a worthless context is still checked now and then.
+            candidate.ceiling = Math.min(candidate.ceiling, Math.max(candidate.mostDerived, candidate.ceiling / 10));
         }
         var allocation = new Allocation(shortlist);
         leader = allocation.leader();
         Timing usual = Timing.forPeriod(point.name, point.periodNanos());
         Cadence.Point slow = cadence.owedATurn(point);
+        Candidate best = leader != null
+                ? leader
+                : wide.stream().max(Comparator.comparingDouble(Candidate::gain)).orElse(null);
         int probe =
-                slow == null && leader != null && planner.choosesSpeedups() && knowledge.limit() != LoadCheck.Limit.LOAD
-                        ? lengths.startProbe(leader, usual, cadence.nowNanos())
+                slow == null && best != null && planner.choosesSpeedups() && knowledge.limit() != LoadCheck.Limit.LOAD
+                        ? lengths.startProbe(best, usual, cadence.nowNanos())
                         : 0;
-        if (probe > 0 && leader != null) {
-            probed = leader;
-            planned.addAll(planner.probe(leader, usual.stretched(probe)));
+        if (probe > 0 && best != null) {
+            probed = best;
+            planned.addAll(planner.probe(best, usual.stretched(probe)));
             return;
         }
         Timing timing =
                 slow == null ? usual.stretched(lengths.factor()) : Timing.forPeriod(slow.name, slow.periodNanos());
         if (planner.makesOnlyBaselines()) timing = timing.unhurried();
         // A latency's gain is real under any load, so it needs no controls.
-        planned.addAll(planner.plan(allocation, candidates.justSeen(), knowledge.limit(), !point.latency, timing));
+        planned.addAll(
+                planner.plan(allocation, wide, candidates.justSeen(), knowledge.limit(), !point.latency, timing));
         if (slow != null) slow.servedNanos += planned.size() * timing.costNanos();
     }
 }

@@ -2,7 +2,6 @@ package causal.experiments.scheduling;
 
 import causal.core.Experiment;
 import causal.core.Instrument;
-import causal.core.Location;
 
 /** The lengths that the windows of one pair share. */
 record Timing(String point, double periodNanos, long leadInNanos, long lengthNanos) {
@@ -44,8 +43,17 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
         return leadInNanos + lengthNanos + periodNanos;
     }
 
-    Trial trial(Location location, Instrument instrument, Experiment.Stage stage, long pair) {
+    Trial trial(Candidate candidate, Instrument instrument, Experiment.Stage stage, long pair) {
         long patience = (long) Math.max(SHORTEST_NANOS, PATIENCE_PERIODS * periodNanos);
-        return new Trial(location, instrument, stage, pair, leadInNanos, lengthNanos, point, patience);
+        return new Trial(
+                candidate.location,
+                instrument,
+                stage,
+                pair,
+                leadInNanos,
+                lengthNanos,
+                point,
+                patience,
+                candidate.members);
     }
 }

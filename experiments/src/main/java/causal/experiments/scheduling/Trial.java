@@ -3,10 +3,12 @@ package causal.experiments.scheduling;
 import causal.core.Experiment;
 import causal.core.Instrument;
 import causal.core.Location;
+import java.util.Set;
 
 /**
  * An experiment that is yet to be made. Lengths are wall time.
  *
+ * @param members of the location, if it is a context
  * @param leadInNanos how long the plan is in force before the window opens
  * @param alignOn the progress point on whose visits the window opens and closes, or empty to go by the clock alone
  * @param patienceNanos how long to wait for such a visit at either end before going on without it
@@ -19,14 +21,15 @@ public record Trial(
         long leadInNanos,
         long lengthNanos,
         String alignOn,
-        long patienceNanos) {
+        long patienceNanos,
+        Set<Location> members) {
 
     /** One that lasts for as long as it is left in force. */
     public static Trial untimed(Location location, Instrument instrument) {
-        return new Trial(location, instrument, Experiment.Stage.RANDOM, 0, 0, 0, "", 0);
+        return new Trial(location, instrument, Experiment.Stage.RANDOM, 0, 0, 0, "", 0, Set.of());
     }
 
     public Trial with(Instrument other) {
-        return new Trial(location, other, stage, pair, leadInNanos, lengthNanos, alignOn, patienceNanos);
+        return new Trial(location, other, stage, pair, leadInNanos, lengthNanos, alignOn, patienceNanos, members);
     }
 }

@@ -15,14 +15,15 @@ import causal.experiments.scheduling.Trial;
 import causal.shim.Layout;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 
 /** A faulty program can write anything into the shared memory. */
 class ScribbleTest {
-    private static final Trial TRIAL =
-            new Trial(Location.function("f"), Instrument.changing(50), Experiment.Stage.SCREEN, 1, 0, 0, "", 0);
+    private static final Trial TRIAL = new Trial(
+            Location.function("f"), Instrument.changing(50), Experiment.Stage.SCREEN, 1, 0, 0, "", 0, Set.of());
 
     @Property(tries = 40, seed = "7")
     void theDriverReadsItWithoutFailing(@ForAll long seed) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import causal.core.Instrument;
 import causal.shim.Layout;
+import java.util.BitSet;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -24,10 +25,10 @@ class VirtualClockTest {
 
     @Test
     void readsAPromiseAsTheShimDoesAndKeepsItAcrossPlans() {
-        clock.start(7, 0, Instrument.changing(50));
+        clock.start(new Target(7, 0, 0, 0, new BitSet()), Instrument.changing(50));
         promise(100, 1000, 400);
         assertThat(clock.pauseNanos(1200)).isEqualTo(200);
-        clock.start(7, 0, Instrument.changing(50));
+        clock.start(new Target(7, 0, 0, 0, new BitSet()), Instrument.changing(50));
         assertThat(clock.pauseNanos(0))
                 .isEqualTo(300)
                 .isEqualTo(

@@ -84,6 +84,9 @@ public final class Coverage {
         print("random, 60 s", of(Model::random, 1, 60, runs / 4));
         print("random, calm machine", of(Model::random, 0.3, 10, runs));
         print("random, rough machine", of(Model::random, 3, 10, runs));
+        print("flat, 10 s", of(random -> Model.flat(random, false), 1, 10, runs / 10));
+        print("flat, threads hidden", of(random -> Model.flat(random, true), 1, 10, runs / 10));
+        print("hot lines mingled", of(Model::mingled, 1, 10, runs / 2));
         print("two phases, 20 s", of(Coverage::phased, 1, 20, runs / 2));
         print("a visit a second, 600 s", of(random -> Model.uneven(1000), 1, 600, runs / 10));
         print("no worthwhile line", of(random -> Model.worthless(), 1, 10, runs));

@@ -14,13 +14,7 @@ final class Model {
     static final int SLEEPER = 2;
 
     /** Work done on every visit of a phase; phase -1 is all of them. A null location is out of scope. */
-    record Work(Stack stack, int thread, double nanos, int phase) {
-        boolean isIn(Location location) {
-            Location whole = location.fromAnyCaller();
-            return (whole.equals(stack.location()) || whole.equals(stack.function()))
-                    && (!location.isCallSite() || location.caller().equals(stack.caller()));
-        }
-    }
+    record Work(Stack stack, int thread, double nanos, int phase) {}
 
     final List<Work> work = new ArrayList<>();
     /** Requests come this far apart, if above 0. */
@@ -32,6 +26,10 @@ final class Model {
 
     double visitsEach = 1;
     boolean latency;
+    /** Samples tell nothing of their thread, as if the threads took turns. The first guess at contexts is then wrong. */
+    boolean hidesThreads;
+    /** Nor does any subtree part the critical lines from the others. */
+    boolean hidesSubtrees;
 
     static Location line(int number) {
         return Location.line("model.c", number);
@@ -43,9 +41,16 @@ final class Model {
 
     Model with(int line, String function, String caller, int thread, double milliseconds, int phase) {
         var activity = thread == SLEEPER ? Stack.Activity.WAITING : Stack.Activity.RUNNING;
+        var setting = new Stack.Setting("model#" + (hidesThreads ? 0 : thread), "", "", "", "", Stack.Kernel.NONE);
         Stack stack = line == 0
-                ? new Stack(List.of("library"), null, null, "", activity)
-                : new Stack(List.of(function), line(line), Location.function(function), caller, activity);
+                ? new Stack(List.of("library"), null, null, "", activity, setting)
+                : new Stack(
+                        List.of(hidesSubtrees ? "main" : "routine" + thread, function),
+                        line(line),
+                        Location.function(function),
+                        caller,
+                        activity,
+                        setting);
         work.add(new Work(stack, thread, milliseconds * MILLISECOND, phase));
         return this;
     }
@@ -71,6 +76,33 @@ final class Model {
             scale /= Arrays.stream(parts).sum();
             for (int i = 0; i < parts.length; i++) model.with(1 + 10 * thread + i, thread, parts[i] * scale);
         }
+        return model;
+    }
+
+    /** Two hundred small lines in twenty functions, half of them on a thread with slack. */
+    static Model flat(Random random, boolean hidesThreads) {
+        var model = new Model();
+        model.hidesThreads = hidesThreads;
+        for (int line = 0; line < 200; line++) {
+            int thread = line / 100;
+            model.with(
+                    1 + line,
+                    "f" + line / 10,
+                    "",
+                    thread,
+                    (thread == 0 ? 0.03 : 0.018) * Math.exp(0.7 * random.nextGaussian()),
+                    -1);
+        }
+        return model;
+    }
+
+    /** A few hot lines of one function, of which only some are critical, and nothing in the samples shows which. */
+    static Model mingled(Random random) {
+        var model = new Model();
+        model.hidesThreads = true;
+        model.hidesSubtrees = true;
+        for (int line = 0; line < 10; line++)
+            model.with(1 + line, "f", "", line % 2, (line % 2 == 0 ? 0.6 : 0.3) * (0.5 + random.nextDouble()), -1);
         return model;
     }
 

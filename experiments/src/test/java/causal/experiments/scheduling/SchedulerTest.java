@@ -17,9 +17,11 @@ import causal.core.Stack;
 import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class SchedulerTest {
@@ -183,7 +185,7 @@ class SchedulerTest {
     }
 
     @Test
-    void rulesOutAFlatProfilesLinesByTheirFunction() {
+    void givesEveryLineOfAFlatProfileAFigureInTheOrderOfGain() {
         var model = new Model();
         for (int line = 1; line <= 1000; line++) model.with(line, "slack" + line % 4, "", 1, 0.004, -1);
         for (int line = 1001; line <= 2000; line++) model.with(line, "critical" + line % 4, "", 0, 0.004, -1);
@@ -191,13 +193,15 @@ class SchedulerTest {
         Ranking ranking = simulate(model, 15).ranking();
         assertThat(ranking.findings().get(0).location()).isEqualTo(line(3000));
         assertThat(ranking.findings())
-                .filteredOn(finding -> finding.location().kind() == Location.Kind.FUNCTION)
-                .hasSize(8)
-                .allMatch(finding -> finding.rank() == 0);
-        assertThat(ranking.findings())
-                .filteredOn(finding -> finding.caveats().toString().contains("Ruled out with its function, slack"))
-                .hasSizeGreaterThan(700)
-                .allMatch(finding -> finding.shape() == Shape.WORTH_NOTHING);
+                .hasSizeGreaterThan(1900)
+                .extracting(finding -> finding.gain().value())
+                .isSortedAccordingTo(Comparator.reverseOrder());
+        Map<Boolean, Double> gains = ranking.findings().stream()
+                .collect(Collectors.partitioningBy(
+                        finding -> finding.makeup().role().endsWith("routine0"),
+                        Collectors.summingDouble(finding -> finding.gain().value())));
+        assertThat(gains.get(true)).isCloseTo(50 * 4.6 / 5.6, within(4.0));
+        assertThat(gains.get(false)).isCloseTo(0, within(4.0));
     }
 
     @Test

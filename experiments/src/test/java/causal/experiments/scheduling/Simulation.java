@@ -6,6 +6,7 @@ import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
 import causal.core.Location;
+import causal.core.LocationInfo;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.RunInfo;
@@ -13,10 +14,12 @@ import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.Set;
 import java.util.SplittableRandom;
 
 /** Plays the driver and the shim: runs a model visit by visit under the real scheduler, and keeps the truth. */
@@ -38,6 +41,7 @@ final class Simulation {
     final List<Experiment> experiments = new ArrayList<>();
     final List<Trial> trials = new ArrayList<>();
 
+    private final Map<Location, LocationInfo> locations = new HashMap<>();
     private final Model model;
     private final Random random;
     private final Machine machine;
@@ -81,6 +85,8 @@ final class Simulation {
 
     private Experiment perform(Trial trial) {
         trials.add(trial);
+        if (!trial.members().isEmpty())
+            locations.put(trial.location(), LocationInfo.ofContext(trial.location(), trial.members()));
         double planned = now;
         advance(trial.location(), trial.instrument().changePercent(), (double) trial.leadInNanos(), planned);
         long start = (long) now;
@@ -120,12 +126,16 @@ final class Simulation {
             boolean hidden = now - plannedAt < model.queueNanos && speedupPercent > 0;
             int pacer = hidden || changed[0] >= changed[1] ? 0 : 1;
             double busy = slowness * changed[pacer] + stall;
-            long hits = sample(0, phase, slowness * usual[0], usual[0], selected)
-                    + sample(1, phase, slowness * usual[1], usual[1], selected);
-            double removed = slowness * Math.max(usual[0] - changed[0], usual[1] - changed[1]);
-            double pause = Math.max(0, speedupPercent) / 100.0 * hits * SAMPLE_NANOS;
+            long[] hitsOn = {
+                sample(0, phase, slowness * usual[0], usual[0], selected),
+                sample(1, phase, slowness * usual[1], usual[1], selected)
+            };
+            long hits = hitsOn[0] + hitsOn[1];
+            double nanosPerHit = Math.max(0, speedupPercent) / 100.0 * SAMPLE_NANOS;
+            double pause = nanosPerHit * hitsOn[usual[0] - changed[0] >= usual[1] - changed[1] ? 0 : 1];
             // The pauses follow the samples. Their luck shows in virtual time only if that thread sets the pace.
-            if (usual[pacer] > changed[pacer]) busy += removed - pause;
+            if (usual[pacer] > changed[pacer])
+                busy += slowness * (usual[pacer] - changed[pacer]) - nanosPerHit * hitsOn[pacer];
             double wall = wait(busy + pause);
             long sleeping = sample(Model.SLEEPER, phase, wall, 0, selected);
             double sleepPause = Math.max(0, speedupPercent) / 100.0 * sleeping * SAMPLE_NANOS;
@@ -157,7 +167,14 @@ final class Simulation {
     private boolean[] selection(Location location) {
         boolean[] selected = new boolean[samples.length];
         for (int i = 0; i < selected.length; i++)
-            selected[i] = model.work.get(i).isIn(location);
+            selected[i] = model.work
+                    .get(i)
+                    .stack()
+                    .isIn(
+                            location,
+                            locations.containsKey(location)
+                                    ? locations.get(location).members()
+                                    : Set.of());
         return selected;
     }
 
@@ -230,7 +247,7 @@ final class Simulation {
     }
 
     Profile profile() {
-        return new Profile(List.of(new Run(RUN, experiments, tallies, List.of(), List.of())), Map.of(), List.of());
+        return new Profile(List.of(new Run(RUN, experiments, tallies, List.of(), List.of())), locations, List.of());
     }
 
     Ranking ranking() {

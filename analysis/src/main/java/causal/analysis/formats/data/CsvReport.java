@@ -18,7 +18,7 @@ import org.apache.commons.csv.CSVPrinter;
 /** One row for each location and call site, for the first metric. */
 public final class CsvReport {
     private static final String HEADER = "rank,location,gain,gain_low,gain_high,shape,knee,seconds_needed,sample_share,"
-            + "experiments,activity,caller,function,source,point,measure,caveats,mpi_ranks";
+            + "experiments,activity,caller,function,source,point,measure,caveats,mpi_ranks,basis,explanation";
 
     private CsvReport() {}
 
@@ -59,7 +59,9 @@ public final class CsvReport {
                 text(metric.point()),
                 Wording.key(metric.measure()),
                 text(String.join(" ", finding.caveats())),
-                report.mpiRanks(finding.location()));
+                report.mpiRanks(finding.location()),
+                Wording.basis(finding),
+                text(String.join(" ", report.explanations(metric, finding))));
     }
 
     private static String number(double value) {

@@ -4,8 +4,11 @@ import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Makeup;
 import causal.analysis.verdicts.Ranking;
+import causal.analysis.verdicts.WhatIf;
 import causal.analysis.views.Coverage;
+import causal.analysis.views.Explanations;
 import causal.analysis.views.Names;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
@@ -61,10 +64,44 @@ public final class JsonReport {
                 .text("headline", report.headline(metric))
                 .text("effect", Wording.effect(metric))
                 .texts("warnings", ranking.warnings())
-                .objects("findings", ranking.findings(), this::writeFinding);
+                .objects("leads", report.leads(metric), lead -> {
+                    writeFinding(metric, lead.finding());
+                    json.texts("path", lead.path());
+                })
+                .objects("findings", ranking.findings(), finding -> writeFinding(metric, finding));
+        WhatIf outcome = report.whatIf(metric).orElse(null);
+        if (outcome != null) json.object("what_if", same -> writeWhatIf(metric, outcome));
     }
 
-    void writeFinding(Finding finding) throws IOException {
+    private void writeWhatIf(Metric metric, WhatIf outcome) throws IOException {
+        json.objects(
+                        "changes",
+                        outcome.changes().entrySet(),
+                        change -> json.text("location", change.getKey().name()).number("speedup", change.getValue()))
+                .estimate("gain", outcome.gain())
+                .text(
+                        "next_limit",
+                        outcome.nextLimit() == null ? "" : outcome.nextLimit().name())
+                .text(
+                        "next_location",
+                        outcome.nextLine() == null ? "" : outcome.nextLine().name())
+                .text("answer", Explanations.whatIf(outcome, metric, report.names()));
+    }
+
+    private void writeMakeup(Makeup makeup) throws IOException {
+        json.number("own", 100 * makeup.own())
+                .number("system_calls", 100 * makeup.systemCalls())
+                .number("page_faults", 100 * makeup.pageFaults())
+                .number("waits", 100 * makeup.waits())
+                .objects(
+                        "callees",
+                        makeup.callees(),
+                        callee -> json.text("function", callee.function())
+                                .text("library", callee.library())
+                                .number("share", 100 * callee.share()));
+    }
+
+    public void writeFinding(Metric metric, Finding finding) throws IOException {
         Location location = finding.location();
         json.number("rank", finding.rank() > 0 ? finding.rank() : Double.NaN);
         writeLocation(location);
@@ -76,6 +113,8 @@ public final class JsonReport {
                 .number("experiments", finding.experiments())
                 .text("activity", Wording.key(finding.activity()))
                 .text("verdict", Wording.verdict(finding))
+                .text("basis", Wording.basis(finding))
+                .texts("explanations", report.explanations(metric, finding))
                 .texts("tags", Wording.tags(finding))
                 .texts("caveats", finding.caveats())
                 .objects("points", finding.curve().points(), this::writePoint)
@@ -86,7 +125,8 @@ public final class JsonReport {
                         caller -> json.text("caller", caller.of())
                                 .text("name", report.names().brief(caller.of()))
                                 .number("share", 100 * caller.share()))
-                .objects("call_sites", finding.callSites(), this::writeFinding);
+                .objects("call_sites", finding.callSites(), site -> writeFinding(metric, site));
+        if (!finding.makeup().equals(Makeup.UNKNOWN)) json.object("time", same -> writeMakeup(finding.makeup()));
     }
 
     private void writeLocation(Location location) throws IOException {

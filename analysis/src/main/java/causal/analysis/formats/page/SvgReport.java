@@ -63,7 +63,8 @@ public final class SvgReport {
         }
         Metric metric = report.metrics().get(0);
         List<Finding> findings = Highlights.of(report.ranking(metric), top).stream()
-                .filter(finding -> !finding.curve().points().isEmpty())
+                .filter(finding -> !finding.curve().points().isEmpty()
+                        || !finding.curve().fit().isEmpty())
                 .toList();
         int columns = findings.size() <= 2 || findings.size() == 4 ? 2 : COLUMNS;
         int rows = (findings.size() + columns - 1) / columns;
@@ -109,8 +110,7 @@ public final class SvgReport {
                 "font-size",
                 11);
         drawAxes(metric);
-        String colour =
-                Wording.pays(finding) ? "#0b7a5b" : finding.shape() == Finding.Shape.MAKES_WORSE ? "#c2361f" : FAINT;
+        String colour = finding.pays() ? "#0b7a5b" : finding.shape() == Finding.Shape.MAKES_WORSE ? "#c2361f" : FAINT;
         drawFit(finding.curve().fit(), colour);
         for (Curve.Point point : finding.curve().points()) {
             if (point.speedupPercent() >= 0) drawPoint(point, colour);

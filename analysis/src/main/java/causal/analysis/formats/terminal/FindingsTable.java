@@ -6,6 +6,7 @@ import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.formats.terminal.Screen.Style;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.views.Explanations;
 import causal.analysis.views.Names;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
@@ -40,7 +41,7 @@ final class FindingsTable {
         this.metric = metric;
         this.findings = findings;
         scale = findings.stream()
-                .filter(finding -> Wording.pays(finding) || finding.shape() == Finding.Shape.MAKES_WORSE)
+                .filter(finding -> finding.pays() || finding.shape() == Finding.Shape.MAKES_WORSE)
                 .flatMap(finding -> finding.curve().fit().stream())
                 .mapToDouble(gain -> Math.min(100, Math.abs(gain.value())))
                 .reduce(SMALLEST_SCALE_PERCENT, Math::max);
@@ -59,7 +60,7 @@ final class FindingsTable {
 
     private void printFinding(Finding finding) {
         Names names = report.names();
-        screen.putRight(finding.rank() > 0 ? String.valueOf(finding.rank()) : "-", Style.PLAIN, RANK_END);
+        screen.putRight(report.isRanked(finding) ? String.valueOf(finding.rank()) : "-", Style.PLAIN, RANK_END);
         printRow(names.brief(finding.location()), Style.BOLD, finding);
         String source = names.details(finding.location()).sourceText().strip();
         if (!source.isEmpty()) screen.moveTo(NAME_START).put(source, Style.CYAN).endLine();
@@ -71,6 +72,13 @@ final class FindingsTable {
             screen.put(context, Style.DIM).endLine();
         }
         screen.moveTo(NAME_START).paragraph(Wording.verdict(finding), Style.PLAIN);
+        Stream.concat(
+                        report.explanations(metric, finding).stream(),
+                        report.leads(metric).stream()
+                                .filter(lead -> lead.finding().equals(finding))
+                                .map(Explanations::path))
+                .filter(sentence -> !sentence.isEmpty())
+                .forEach(sentence -> screen.moveTo(NAME_START).paragraph(sentence, Style.PLAIN));
         printCaveats(finding, List.of());
         for (Metric other : report.companions(metric)) {
             report.finding(other, finding.location())
@@ -108,9 +116,8 @@ final class FindingsTable {
             screen.putRight("?", Style.DIM, GAIN_END);
             return;
         }
-        Style style = Wording.pays(finding)
-                ? Style.GREEN
-                : finding.shape() == Finding.Shape.MAKES_WORSE ? Style.RED : Style.DIM;
+        Style style =
+                finding.pays() ? Style.GREEN : finding.shape() == Finding.Shape.MAKES_WORSE ? Style.RED : Style.DIM;
         screen.putRight(Units.gain(gain.value()), style, GAIN_END);
         screen.putRight(Units.interval(gain), Style.PLAIN, INTERVAL_END);
         screen.moveTo(CURVE_START).put(sparkline(finding), style);

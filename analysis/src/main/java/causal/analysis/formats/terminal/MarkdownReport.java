@@ -3,7 +3,9 @@ package causal.analysis.formats.terminal;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Ranking;
+import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
@@ -46,8 +48,15 @@ public final class MarkdownReport {
         List<Finding> shown = Highlights.of(ranking, top);
         block("## " + text(report.title(metric)) + ": " + Wording.baseline(ranking));
         block("**" + text(report.headline(metric)) + "**");
+        report.whatIf(metric).ifPresent(outcome -> block(text(Explanations.whatIf(outcome, metric, report.names()))));
         row("#", "Location", "Gain", "95 % interval", "Samples", "Source", "Verdict");
         row("--:", "---", "--:", "--:", "--:", "---", "---");
+        for (Lead lead : report.leads(metric)) {
+            addFinding(
+                    lead.finding(),
+                    lead.finding().location().name() + " and what it calls",
+                    (remarks(metric, lead.finding()) + " " + Explanations.path(lead)).strip());
+        }
         for (Finding finding : shown) {
             addFinding(finding, report.names().brief(finding.location()), remarks(metric, finding));
             for (Finding site : finding.callSites()) {
@@ -62,7 +71,7 @@ public final class MarkdownReport {
     private void addFinding(Finding finding, String name, String remarks) {
         Estimate gain = finding.gain();
         row(
-                finding.rank() > 0 ? String.valueOf(finding.rank()) : "",
+                report.isRanked(finding) ? String.valueOf(finding.rank()) : "",
                 text(name),
                 gain == null ? "" : Units.gain(gain.value()),
                 gain == null ? "" : Units.interval(gain),
@@ -83,6 +92,7 @@ public final class MarkdownReport {
         if (finding.activity() == Stack.Activity.DEVICE) remarks.add(FindingsTable.callers(report, finding));
         String ranks = report.mpiRanks(finding.location());
         if (!ranks.isEmpty()) remarks.add("MPI ranks: " + ranks + ".");
+        remarks.addAll(report.explanations(metric, finding));
         remarks.addAll(finding.caveats());
         return String.join(" ", remarks);
     }

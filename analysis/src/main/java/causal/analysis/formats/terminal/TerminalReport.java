@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.joining;
 import causal.analysis.estimation.Metric;
 import causal.analysis.formats.terminal.Screen.Style;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Ranking;
+import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Hotspots.Share;
 import causal.analysis.views.Names;
@@ -49,6 +51,8 @@ public final class TerminalReport {
         }
         screen.paragraph(Wording.legend(metrics.get(0)), Style.DIM);
         screen.paragraph("Curve: that gain as the location gets 10 % to 100 % faster.", Style.DIM);
+        if (report.ranking(metrics.get(0)).findings().stream().anyMatch(Finding::isDerived))
+            screen.paragraph(Wording.DERIVED, Style.DIM);
         if (report.command().endsWith(Arguments.HIDDEN)) screen.paragraph(Wording.HIDDEN_ARGUMENTS, Style.DIM);
         printOtherPoints(screen, report, metrics);
         warnings.addAll(report.notes());
@@ -63,6 +67,17 @@ public final class TerminalReport {
                 .collect(joining());
         screen.paragraph(report.title(metric) + ": " + Wording.baseline(ranking) + others, Style.PLAIN);
         screen.paragraph(report.headline(metric), Style.BOLD);
+        report.whatIf(metric)
+                .ifPresent(outcome ->
+                        screen.endLine().paragraph(Explanations.whatIf(outcome, metric, report.names()), Style.BOLD));
+        List<Finding> leads = report.leads(metric).stream()
+                .map(Lead::finding)
+                .limit(Math.max(1, shown.size() / 2))
+                .toList();
+        if (!leads.isEmpty()) {
+            new FindingsTable(screen.endLine(), report, metric, leads).print();
+            screen.endLine().paragraph(Wording.THINLY_SPREAD, Style.PLAIN);
+        }
         if (!shown.isEmpty()) new FindingsTable(screen.endLine(), report, metric, shown).print();
     }
 

@@ -16,6 +16,8 @@ function detail(finding, ranking) {
     el(
       "div",
       el("p.verdict", finding.verdict),
+      ...finding.explanations.map((sentence) => el("p", sentence)),
+      finding.path?.length > 0 && el("p.faint", `Reached through ${finding.path.join(" > ")}.`),
       finding.caveats.length > 0 && el("ul.warnings", warningItems(finding.caveats)),
       annotatedSource(finding, ranking),
       otherMeasures(finding, ranking),
@@ -29,7 +31,7 @@ function detail(finding, ranking) {
 }
 
 function plot(finding, ranking) {
-  if (finding.points.length === 0) return [el("p.faint", "There is no curve for this location.")];
+  if (finding.points.length + finding.fit.gain.length === 0) return [el("p.faint", "There is no curve for this location.")];
   const slider = withAttributes(el("input"), { type: "range", min: 0, max: 100, value: 50 });
   const gainLabel = ranking.measure === "throughput" ? "Program speedup" : `Fall in ${MEASURES[ranking.measure]}`;
   const chart = speedupChart(finding, gainLabel, () => slider.valueAsNumber);
@@ -57,6 +59,7 @@ function plot(finding, ranking) {
 
 /** The plot's figures, for whoever cannot or will not read them off a canvas. */
 function measuredPoints(finding) {
+  if (finding.points.length === 0) return null;
   const rows = finding.points.map((point) => [
     `${point.speedup} %`,
     point.gain === null ? "" : gainText(point.gain),

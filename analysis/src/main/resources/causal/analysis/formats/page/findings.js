@@ -46,12 +46,13 @@ function showRanking() {
   const leftOut = report.metrics_left_out;
   const notes = leftOut > 0 ? [`The page leaves out ${countText(leftOut, "more metric")}. Choose them with -p.`] : [];
   byId("headline").replaceChildren(...headline(ranking));
+  byId("what-if").textContent = ranking.what_if?.answer ?? "";
   byId("baselines").replaceChildren(
     ...measuresOf(ranking).map((each) => el("div", el("dt", MEASURES[each.measure]), el("dd", each.baseline))),
   );
   byId("warnings").replaceChildren(...warningItems([...ranking.warnings, ...report.notes, ...notes]));
 
-  const telling = ranking.findings.filter((finding) => toneOf(finding) !== "neutral");
+  const telling = [...ranking.leads, ...ranking.findings].filter((finding) => toneOf(finding) !== "neutral");
   const gains = telling.flatMap((finding) => finding.fit.gain);
   const first = (telling.length > 0 ? telling : ranking.findings).slice(0, OPEN_AT_FIRST);
   list.ranking = ranking;
@@ -71,7 +72,7 @@ function headline(ranking) {
 
 function showRows() {
   const words = byId("filter").value.toLowerCase().split(/\s+/);
-  const all = list.ranking.findings;
+  const all = [...list.ranking.leads, ...list.ranking.findings];
   list.matching = all
     .filter((finding) => {
       const text = [finding.location, finding.context, finding.source, ...finding.tags].join(" ").toLowerCase();
@@ -114,6 +115,7 @@ function row(finding) {
 
 function rowSummary(finding) {
   const tags = [...finding.tags];
+  if (finding.path) tags.unshift("with what it calls");
   const thin = finding.shape === "not_enough_data";
   if (finding.shape === "makes_worse") tags.push("makes things worse");
   if (finding.shape === "load_limited") tags.push("limited by load");
@@ -121,7 +123,7 @@ function rowSummary(finding) {
   const caveats = finding.caveats.length > 0 && el("span.tag.caution", countText(finding.caveats.length, "caveat"));
   return el(
     thin ? "summary.row.thin" : "summary.row",
-    el("span.rank", finding.rank ? String(finding.rank) : "–"),
+    el("span.rank", finding.rank && !finding.path ? String(finding.rank) : "–"),
     el(
       "span.place",
       el(

@@ -28,8 +28,9 @@ record JavaMethod(
     private static final Pattern PLATFORM_ORIGIN =
             Pattern.compile("boot|jrt:/(java|jdk)\\..*|.*/rocprof-sys-causal/asm(-tree)?\\.jar");
     /** Other languages' runtimes, the build tools that start programs, generated glue, and our own library. */
-    private static final Pattern PLATFORM_CLASS = Pattern.compile("(jdk|sun|com\\.sun\\.proxy|kotlin|scala|org\\.gradle"
-            + "|org\\.apache\\.maven|org\\.codehaus\\.plexus|causal\\.progress|causal\\.experiments\\.jvm)\\..*");
+    private static final Pattern PLATFORM_CLASS = Pattern.compile(
+            "(jdk|sun|com\\.sun\\.proxy|kotlin|scala|org\\.gradle"
+                    + "|org\\.apache\\.maven|org\\.codehaus\\.plexus|causal\\.progress|causal\\.experiments\\.code\\.jvm)\\..*");
     /** The JVM appends an address to the name of a hidden class, and a counter to that of a lambda's. */
     private static final Pattern UNSTABLE_ENDING = Pattern.compile("(?:(?<=\\$\\$Lambda)\\$\\d+)?[./]0x\\p{XDigit}+$");
 

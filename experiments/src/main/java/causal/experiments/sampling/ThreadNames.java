@@ -1,0 +1,46 @@
+package causal.experiments.sampling;
+
+import causal.experiments.protocol.SampleRing;
+import causal.experiments.system.ProcFiles;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Names the thread of a sample. Threads with one name get only a few numbers, so that a large pool adds few stacks. */
+final class ThreadNames {
+    private static final int NUMBERS = 8;
+    private static final int MOST_REMEMBERED = 10_000;
+    /** A thread may be named, or may exec, soon after its first sample. */
+    private static final Set<Integer> READ_AT_SAMPLES = Set.of(1, 10, 100);
+
+    private static final class Known {
+        String name = "";
+        String label = "";
+        int samples;
+    }
+
+    private final Map<Integer, Known> threads = new HashMap<>();
+    private final Map<String, Integer> counts = new HashMap<>();
+
+    String of(SampleRing.Sample sample) {
+        if (threads.size() == MOST_REMEMBERED) threads.clear();
+        Known thread = threads.computeIfAbsent(sample.tid(), tid -> new Known());
+        if (!READ_AT_SAMPLES.contains(++thread.samples)) return thread.label;
+        String name = read(sample);
+        if (name.isEmpty() && thread.label.isEmpty()) name = "thread";
+        if (!name.isEmpty() && !name.equals(thread.name)) {
+            thread.name = name;
+            thread.label = name + "#" + counts.merge(name, 1, (count, one) -> count % NUMBERS + one);
+        }
+        return thread.label;
+    }
+
+    private static String read(SampleRing.Sample sample) {
+        if (sample.rank() >= 0) return sample.rank() < NUMBERS ? "rank " + sample.rank() : "other ranks";
+        String process = ProcFiles.read("/proc/" + sample.pid() + "/comm").strip();
+        String own = ProcFiles.read("/proc/" + sample.pid() + "/task/" + sample.tid() + "/comm")
+                .strip();
+        // The members of a pool differ in a number.
+        return own.isEmpty() || own.equals(process) ? process : own.replaceAll("[0-9]+", "N");
+    }
+}
