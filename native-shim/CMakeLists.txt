@@ -18,7 +18,7 @@ target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-
                        -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
 # Lazy binding would run the loader inside a signal handler.
 target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic
-                    -Wl,-z,start-stop-visibility=hidden)
+                    -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/shim/runtimes/private.map)
 
 # Before 2.34 these parts of glibc are libraries of their own. The first installs a handler for the sample signal as it
 # loads, which must come before ours, and Coz's header finds the profiler only if the second is there.

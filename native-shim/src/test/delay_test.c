@@ -60,6 +60,15 @@ TEST(a_control_slows_only_the_thread_that_runs_the_line) {
     CHECK(debt_ns(&runner, 0) == 200 && debt_ns(&other, 0) == 0 && virtual_clock_ns(plan, 0) == 0);
 }
 
+TEST(a_self_test_slows_the_thread_that_runs_the_line_and_the_others_alike) {
+    uint64_t plan = start_plan(LINE, 0, 20);
+    shared->plans[plan % PLAN_SLOTS].instrument.slowdown = 20;
+    struct account runner = account_under(plan), other = account_under(plan);
+    earn(&runner, 1000);
+    earn(&runner, 1000);
+    CHECK(debt_ns(&runner, 0) == 400 && debt_ns(&other, 0) == 400 && virtual_clock_ns(plan, 0) == 400);
+}
+
 TEST(settling_lasts_at_least_the_debt_and_clears_it) {
     for (enum pausing how = SPIN_UNTIL_EVEN; how <= SLEEP_UNTIL_EVEN; how++) {
         uint64_t plan = start_plan(LINE, 0, 100);
@@ -164,7 +173,7 @@ static struct account preempted_account(void) {
 TEST(a_thread_that_a_stranger_preempted_inherits_no_pause) {
     struct account account = preempted_account();
     audit(&account, NO_CALL);
-    CHECK(account.displaced_ns > 4 * MILLISECOND && account.taken_ns == 0);
+    CHECK(crowded_ns(&account.crowding, 100) > 150 && account.taken_ns == 0);
 }
 
 TEST(a_thread_that_a_peer_preempted_inherits_its_pause) {
@@ -174,5 +183,5 @@ TEST(a_thread_that_a_peer_preempted_inherits_its_pause) {
         shared->processors[i].taken_ns = MILLISECOND;
     }
     audit(&account, NO_CALL);
-    CHECK(account.displaced_ns == 0 && account.taken_ns == MILLISECOND);
+    CHECK(crowded_ns(&account.crowding, 100) == 100 && account.taken_ns == MILLISECOND);
 }

@@ -1,15 +1,19 @@
 /* One thread's credit and debt against the virtual clock. Async-signal-safe; only that thread touches its account. */
 #pragma once
+#include "delay/crowding.h"
 #include "delay/shares.h"
 #include "delay/virtual_clock.h"
 #include "platform/kernel.h"
 
 /* A pause looks at the plan and the heartbeat at least this often. */
 #define LONGEST_NAP_NS (5 * MILLISECOND)
+/* A call shorter than this cannot have slept. */
+#define SHORTEST_BLOCK_NS (4 * MICROSECOND)
 
 struct account {
     uint64_t plan;
-    int64_t taken_ns; /* the pause taken or excused; the debt is the virtual clock less this */
+    int64_t taken_ns;  /* the pause taken or excused; the thread owes the virtual clock less this */
+    int64_t slowed_ns; /* what it owes besides, for a slowdown of its own code */
 
     /* Credit that is running now: for `length_ns` from `start_ns`, `share` of the time counts as selected. */
     struct {
@@ -17,18 +21,24 @@ struct account {
         struct share share;
         enum earning { BY_THE_CLOCK, WHILE_WAITING, IN_ARREARS } kind;
         struct promise promise;
+        int64_t slowing, paid_until_ns; /* see slows_each_call; the first is a fraction of the time */
     } running;
 
     /* The last look at the thread's processor time, and what has been assumed since. */
     struct {
         struct processor *processor;
         int64_t left_ns; /* the pause that it last told that processor of */
-        int64_t wall_ns, cpu_ns, switches;
+        int64_t wall_ns, cpu_ns;
+        struct usage usage;
         int64_t assumed_ns, credited_ns, known_blocks;
     } audit;
 
-    /* Time that a stranger had the thread's processor. It grows with the thread's work, so it counts as that work. */
-    int64_t displaced_ns;
+    struct crowding crowding;
+
+    /* A hurried thread makes too many calls for all to be followed, so it may have blocked at any time. */
+    bool is_hurried;
+    bool last_wait_was_outside; /* the waits that it skips are taken to be like the last that it followed */
+    int64_t disk_wait_ns;       /* found by audits, and not yet sampled */
 
     int64_t spun_ns; /* processor time burnt in pauses, which the program's clocks must not show */
     int64_t selected_ns, paused_ns, overshoot_ns; /* not yet reported */
@@ -73,6 +83,11 @@ int64_t settle(struct account *account, int64_t now, enum pausing how);
 int64_t sleep_for_debt_ns(int64_t debt);
 /* Books a pause that has lasted this long. */
 void count_pause(struct account *account, int64_t paused_ns, int64_t now);
+
+/* Whether the running credit is a real slowdown, of which a hurried thread pays a part at each call that it skips. In
+ * lumps it would leave most requests as they were, and miss what their length does to the other side. */
+static inline bool slows_each_call(const struct account *account) { return account->running.slowing > 0; }
+void pay_for_skipped_call(struct account *account);
 
 void report_account(struct account *account);
 /* The process's processor time without its pauses. It never goes back. */

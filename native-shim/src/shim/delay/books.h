@@ -33,6 +33,7 @@ struct call {
     int64_t overtime_start_ns; /* when the timeout ran out in real time; 0 before */
     int64_t worked_ns;         /* spent on the program's tasks */
     uintptr_t runtime;         /* for IN_RUNTIME, where the runtime is loaded */
+    int64_t stands_for;        /* so many calls, of which the others were skipped */
     bool is_selected, is_polling;
 };
 
@@ -41,12 +42,18 @@ struct stretch {
     uint64_t site;
     int64_t start_ns;
     int64_t pays_at_once_until_ns;
-    bool is_timed;              /* it is credited by its learned share, and not sample by sample */
-    int32_t stride, boundaries; /* see skips_boundary */
+    bool is_timed; /* it is credited by its learned share, and not sample by sample */
+};
+
+/* A thread that meets some kind of event very often keeps its books only at one in `stride`. */
+struct pace {
+    int32_t countdown, stride;
+    int64_t events; /* since the stride was chosen */
 };
 
 struct books {
-    int32_t countdown;
+    struct pace boundaries, calls;
+    int64_t paced_ns; /* when their strides were chosen */
     _Atomic enum phase phase;
     uintptr_t wrapper_sp; /* of the wrapper that left IN_PROGRAM, to notice a jump out of it */
     uintptr_t routine;    /* that the thread was started with */

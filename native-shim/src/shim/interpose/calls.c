@@ -8,8 +8,8 @@
 #include "sampling/signal_stacks.h"
 #include "unwind/walk.h"
 
-/* A call shorter than this cannot have slept. */
-#define SHORTEST_BLOCK_NS (4 * MICROSECOND)
+/* A longer wait is no sign that the skipped calls waited too. */
+#define LONGEST_USUAL_WAIT_NS MILLISECOND
 #define LONGEST_WAIT_CREDIT_NS (100 * SECOND)
 /* Asking a device that is already done takes less than this. */
 #define DEVICE_CALL_NS (10 * MICROSECOND)
@@ -38,7 +38,7 @@ static struct books *begin(const struct registers *caller, enum wait_kind kind, 
     bool tries_subtree = plan_numbered(LOAD(shared->plan))->target.mark;
     const struct walk *walk = walk_stack(this_unwinder, *caller, false, tries_subtree ? WHOLE_STACK : UNTIL_ATTRIBUTED);
     if (!is_lock && !is_outside_program(kind)) books->woke_at = walk->attribution.line;
-    int64_t now = end_stretch(books);
+    int64_t now = end_stretch(books, true);
     books->call = (struct call){
         .kind = kind,
         .caller = *caller,
@@ -49,6 +49,7 @@ static struct books *begin(const struct registers *caller, enum wait_kind kind, 
         .timeout_ns = timeout_ns,
         .is_selected = !walk->is_polling && plan_selects(account->plan, walk->attribution),
         .is_polling = walk->is_polling,
+        .stands_for = 1,
     };
     /* Only the timeout asked for earns: a shorter one would keep the timer's slack. */
     if (books->call.is_selected && is_outside_program(kind))
@@ -61,6 +62,12 @@ static struct books *begin(const struct registers *caller, enum wait_kind kind, 
 
 struct books *begin_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
     return begin(caller, kind, timeout_ns, false);
+}
+
+struct books *begin_paced_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
+    struct books *books = begin(caller, kind, timeout_ns, false);
+    if (books) books->call.stands_for = max_of(1, books->calls.stride);
+    return books;
 }
 
 struct books *begin_lock_wait(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
@@ -103,9 +110,11 @@ static int64_t close_wait(struct books *books, enum wait_kind kind, int64_t now)
             earn_in_hindsight(books, within_timeout(call, length));
         /* A device's runtime may spin, and its samples are dropped. */
         int64_t waited = kind == FOR_DEVICE ? length : within_timeout(call, blocked);
-        if (kind == FOR_OUTSIDE && waited) ADD(shared->counters.outside_wait_ns, waited);
-        sample_wait(this_sampler, kind, waited);
+        int64_t skipped_ns = waited < LONGEST_USUAL_WAIT_NS ? (call->stands_for - 1) * waited : 0;
+        if (call->is_selected && call->plan == account->plan) earn(account, skipped_ns);
+        sample_wait(this_sampler, kind, waited + skipped_ns);
     }
+    if (blocked && call->stands_for > 1) account->last_wait_was_outside = is_outside_program(kind);
     return blocked;
 }
 

@@ -14,6 +14,8 @@ void before_waking(const struct registers *caller);
 extern struct books *(*adopt_thread)(void);
 
 struct books *begin_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns);
+/* For one that `skips_call` has let through. */
+struct books *begin_paced_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns);
 /* For a lock that a try has just found taken: the stretch after it is the same as if it had been free. */
 struct books *begin_lock_wait(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns);
 

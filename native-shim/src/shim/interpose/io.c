@@ -6,9 +6,9 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-static word input(const struct registers *caller, void *real, const word *words) {
+static word follow_input(const struct registers *caller, void *real, const word *words) {
     int descriptor = (int)words[0];
-    struct books *books = begin_call(caller, descriptor_kind(descriptor), NO_TIMEOUT);
+    struct books *books = begin_paced_call(caller, descriptor_kind(descriptor), NO_TIMEOUT);
     word result = call_libc(real, words);
     if (!books) return result;
     enum wait_kind kind = descriptor_kind(descriptor);
@@ -17,8 +17,8 @@ static word input(const struct registers *caller, void *real, const word *words)
     return result;
 }
 
-static word output(const struct registers *caller, void *real, const word *words) {
-    struct books *books = begin_call(caller, descriptor_kind((int)words[0]), NO_TIMEOUT);
+static word follow_output(const struct registers *caller, void *real, const word *words) {
+    struct books *books = begin_paced_call(caller, descriptor_kind((int)words[0]), NO_TIMEOUT);
     word result = call_libc(real, words);
     end_call(books);
     if (books) note_exchange((int)words[0]);
@@ -72,8 +72,8 @@ static word controlling(const struct registers *caller, void *real, const word *
 #define PEER_WAITS(F) F(flock) F(lockf) F(lockf64) F(mq_send) F(mq_receive) F(msgsnd) F(msgrcv) F(semop)
 /* clang-format on */
 
-#define INPUT(name) INTERPOSE(name, input)
-#define OUTPUT(name) INTERPOSE(name, output)
+#define INPUT(name) INTERPOSE(name, paced, follow_input)
+#define OUTPUT(name) INTERPOSE(name, paced, follow_output)
 #define OPENING(name) INTERPOSE(name, connecting, true)
 #define OUTSIDE_WAIT(name) INTERPOSE(name, waiting, FOR_OUTSIDE)
 #define PEER_WAIT(name) INTERPOSE(name, waiting, FOR_PEER)

@@ -12,6 +12,15 @@ struct books *begin_ring_wait(const struct registers *caller) {
     return books;
 }
 
+/* A ring does not tell what it waited for, but the kernel counts the sectors that a thread submits. */
+void end_ring_wait(struct books *books) {
+    static THREAD_LOCAL int64_t sectors_seen;
+    if (!books) return;
+    int64_t sectors_before = sectors_seen;
+    sectors_seen = thread_usage().sectors;
+    end_call_as(books, sectors_seen > sectors_before ? FOR_OUTSIDE : FOR_PEER);
+}
+
 void note_ring_interface(void) { STORE(has_interface, true); }
 
 /* Every user of a ring maps its queue of requests, which lies at this offset. */

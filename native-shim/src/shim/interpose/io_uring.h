@@ -9,6 +9,7 @@ enum { IO_URING_SETUP_CALL = 425, IO_URING_ENTER_CALL = 426 };
 
 /* Ended by end_call. */
 struct books *begin_ring_wait(const struct registers *caller);
+void end_ring_wait(struct books *books);
 
 /* The program reaches its rings through calls that we wrap. */
 void note_ring_interface(void);

@@ -39,7 +39,7 @@ WRAP_LOCK(FOR_PEER, mtx_lock, mtx_t, mtx_trylock, thrd_busy)
  */
 static bool unlock_is_boundary(const pthread_mutex_t *mutex) {
     const struct books *books = this_books;
-    return books && (books->stretch.stride <= 1 || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) == 2);
+    return books && (books->boundaries.stride <= 1 || __atomic_load_n(&mutex->__data.__lock, __ATOMIC_RELAXED) == 2);
 }
 
 EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex) {

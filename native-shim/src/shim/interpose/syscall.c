@@ -41,7 +41,7 @@ static word timed_wait(const struct registers *caller, word number, const word *
 static word ring_wait(const struct registers *caller, const word *words) {
     struct books *books = begin_ring_wait(caller);
     word result = in_kernel(IO_URING_ENTER_CALL, words);
-    end_call(books);
+    end_ring_wait(books);
     return result;
 }
 

@@ -47,9 +47,10 @@ static int end_waiting(struct books *books, int ready, int woken_by) {
 }
 
 static word polling(const struct registers *caller, void *real, const word *words, int64_t timeout_ns, word mask) {
+    if (skips_call(caller)) return call_libc(real, words);
     struct pollfd *all = (struct pollfd *)words[0];
     nfds_t count = (nfds_t)words[1], first = 0;
-    struct books *books = begin_call(caller, count ? FOR_PEER : FOR_TIMEOUT, timeout_ns);
+    struct books *books = begin_paced_call(caller, count ? FOR_PEER : FOR_TIMEOUT, timeout_ns);
     int ready = (int)call_libc(real, words);
     for (struct timespec timeout; waits_on(books, ready, SYS_ppoll, &timeout);)
         ready = REAL(ppoll)(all, count, &timeout, (const sigset_t *)mask);
@@ -64,9 +65,10 @@ INTERPOSE(__ppoll_chk, polling, timeout_of(c), d)
 
 static word epolling(const struct registers *caller, void *real, const word *words, int64_t timeout_ns, word mask,
                      word no_time) {
+    if (skips_call(caller)) return call_libc(real, words);
     int epoll = (int)words[0];
     const struct epoll_event *events = (const struct epoll_event *)words[1];
-    struct books *books = begin_call(caller, FOR_PEER, timeout_ns);
+    struct books *books = begin_paced_call(caller, FOR_PEER, timeout_ns);
     int ready = (int)call_libc(real, words);
     /* epoll_wait counts in milliseconds, but the epoll descriptor itself can be polled more finely. */
     for (struct timespec timeout; waits_on(books, ready, SYS_ppoll, &timeout);) {
@@ -96,10 +98,11 @@ static void copy_sets(int count, fd_mask *const sets[3], fd_set copies[3], bool 
 }
 
 static word selecting(const struct registers *caller, void *real, const word *words, int64_t timeout_ns, word mask) {
+    if (skips_call(caller)) return call_libc(real, words);
     int count = (int)words[0], first = 0;
     fd_mask *const sets[] = {(fd_mask *)words[1], (fd_mask *)words[2], (fd_mask *)words[3]};
     fd_set copies[3];
-    struct books *books = begin_call(caller, count ? FOR_PEER : FOR_TIMEOUT, timeout_ns);
+    struct books *books = begin_paced_call(caller, count ? FOR_PEER : FOR_TIMEOUT, timeout_ns);
     bool can_wait_on = books && count <= FD_SETSIZE;
     if (can_wait_on) copy_sets(count, sets, copies, false);
     int ready = (int)call_libc(real, words);

@@ -11,6 +11,12 @@ static inline word waiting(const struct registers *caller, void *real, const wor
     return result;
 }
 
+/* For a call that is made so often that it may be skipped. */
+static inline word paced(const struct registers *caller, void *real, const word *words,
+                         word (*follow)(const struct registers *, void *, const word *)) {
+    return skips_call(caller) ? call_libc(real, words) : follow(caller, real, words);
+}
+
 /* For a call that may wake another thread. */
 static inline word waking(const struct registers *caller, void *real, const word *words) {
     if (!skips_boundary()) before_waking(caller);

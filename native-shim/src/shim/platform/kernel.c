@@ -101,16 +101,10 @@ int64_t clock_ns(clockid_t clock) {
     return time.tv_sec * SECOND + time.tv_nsec;
 }
 
-int64_t voluntary_switches(void) {
+struct usage thread_usage(void) {
     struct rusage usage = {0};
     KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
-    return usage.ru_nvcsw;
-}
-
-int64_t page_faults(void) {
-    struct rusage usage = {0};
-    KERNEL(SYS_getrusage, RUSAGE_THREAD, &usage);
-    return usage.ru_minflt + usage.ru_majflt;
+    return (struct usage){usage.ru_nvcsw, usage.ru_minflt + usage.ru_majflt, usage.ru_inblock + usage.ru_oublock};
 }
 
 /* The kernel copies the set in before it looks at the invalid first argument, so nothing changes either way. */
@@ -125,6 +119,6 @@ bool was_in_system_call(const ucontext_t *context) {
            follows_instruction(pc + sizeof SYSTEM_CALL, SYSTEM_CALL, sizeof SYSTEM_CALL);
 }
 
-bool was_spinning(const ucontext_t *context) {
+bool follows_spin_hint(const ucontext_t *context) {
     return follows_instruction(registers_of(context).pc, SPIN_HINT, sizeof SPIN_HINT);
 }

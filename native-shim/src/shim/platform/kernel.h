@@ -34,9 +34,12 @@ void use_fast_clock(void *function);
 int64_t clock_ns(clockid_t clock);
 static inline int64_t now_ns(void) { return clock_ns(CLOCK_MONOTONIC); }
 
-/* How often this thread has blocked. */
-int64_t voluntary_switches(void);
-int64_t page_faults(void);
+/* What this thread has done so far. Sectors are 512 bytes that it read from a disk, or wrote for one. */
+struct usage {
+    int64_t blocks, page_faults, sectors;
+};
+
+struct usage thread_usage(void);
 
 bool page_is_readable(uintptr_t address);
 void run_on_stack(void *top, void (*function)(void *), void *argument);
@@ -44,7 +47,7 @@ void run_on_stack(void *top, void (*function)(void *), void *argument);
 struct registers registers_of(const ucontext_t *context);
 /* The registers saved by the signal frame whose trampoline runs with this stack pointer. */
 const ucontext_t *context_in_signal_frame(uintptr_t sp);
-bool was_spinning(const ucontext_t *context);
+bool follows_spin_hint(const ucontext_t *context);
 /* Whether the signal came at the end of a system call, or in one that will be restarted. */
 bool was_in_system_call(const ucontext_t *context);
 /* The first four, if the signal came as a system call returned and the registers still hold them. */

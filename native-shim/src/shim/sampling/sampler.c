@@ -6,11 +6,12 @@
 #include "loader/modules.h"
 #include "platform/connection.h"
 #include "points/breakpoints.h"
+#include "unwind/spin_loops.h"
 #include "unwind/walk.h"
 
 enum { TICKS_WITHOUT_PERF = 5 };
 /* A perf event adds about 12 µs to each wait on a virtual machine, so at the higher rate it costs 2 %. */
-enum { OFTEN_PER_SECOND = 1600, SELDOM_PER_SECOND = 1000 };
+enum { OFTEN_PER_SECOND = 1600, SELDOM_PER_SECOND = 1000, POOL_THREADS = 5 };
 /* Short bursts of work meet the tick by chance: so many ticks' worth pass unseen once in 20,000 times. */
 enum { TELLING_MISSED_TICKS = 10 };
 #define PACE_SPAN_NS (100 * MILLISECOND)
@@ -57,6 +58,8 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
 }
 
 void sample_wait(struct sampler *sampler, enum wait_kind kind, int64_t waited_ns) {
+    /* A thread that only passes output on, as mpirun's does, waits for nothing that the program needs. */
+    if (kind == FOR_OUTSIDE && waited_ns && sampler->works_in_scope) ADD(shared->counters.outside_wait_ns, waited_ns);
     if (waited_ns < WAIT_PERIOD_NS) {
         sampler->unreported_wait_ns += waited_ns;
         if (sampler->unreported_wait_ns < WAIT_PERIOD_NS) return;
@@ -78,8 +81,12 @@ void check_for_missed_ticks(struct sampler *sampler) {
 
 static void measure_pace(struct sampler *sampler, int64_t now) {
     if (now - sampler->paced_ns < PACE_SPAN_NS) return;
-    int64_t blocks = voluntary_switches(), limit = sampler->blocks_often ? SELDOM_PER_SECOND : OFTEN_PER_SECOND;
-    sampler->blocks_often = (blocks - sampler->paced_blocks) * SECOND / (now - sampler->paced_ns) > limit;
+    int64_t blocks = thread_usage().blocks, limit = sampler->blocks_often ? SELDOM_PER_SECOND : OFTEN_PER_SECOND;
+    /* In a large pool each thread blocks seldom, but all of them together do not. */
+    int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+    int64_t span_ns = min_of(now - sampler->paced_ns, POOL_THREADS * (cpu_ns - sampler->paced_cpu_ns));
+    sampler->blocks_often = (blocks - sampler->paced_blocks) * SECOND > limit * span_ns;
+    sampler->paced_cpu_ns = cpu_ns;
     sampler->paced_blocks = blocks;
     sampler->paced_ns = now;
 }
@@ -106,7 +113,7 @@ static int64_t tick_weight_ns(struct sampler *sampler) {
 static unsigned kernel_flag(struct sampler *sampler, const ucontext_t *context) {
     if (!sampler->ticked_in_kernel) return 0;
     int64_t faults_before = sampler->page_faults;
-    sampler->page_faults = page_faults();
+    sampler->page_faults = thread_usage().page_faults;
     if (was_in_system_call(context)) return SAMPLE_SYSTEM_CALL;
     return sampler->page_faults > faults_before ? SAMPLE_PAGE_FAULT : 0;
 }
@@ -131,6 +138,15 @@ static bool is_running_task(const struct call *call, const struct walk *walk) {
            module.start != call->runtime;
 }
 
+/* No wrapper saw it, but the code that waits for a disk is also the code that keeps the kernel busy. */
+static void sample_disk_wait(struct sampler *sampler, const struct walk *walk, int64_t now) {
+    int64_t waited_ns = this_books->account.disk_wait_ns;
+    if (!waited_ns) return;
+    this_books->account.disk_wait_ns = 0;
+    report_sample(sampler, walk, waited_ns, SAMPLE_WAITING);
+    credit_wait(this_books, walk->attribution, waited_ns, now);
+}
+
 static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *context, int64_t now) {
     struct books *books = this_books;
     sampler->seen_cpu_ns = books->account.audit.cpu_ns;
@@ -151,8 +167,12 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
     bool is_spinning = is_work && was_spinning(context);
     if (!is_spinning && weight_ns > books->period_ns / 20) {
-        report_sample(sampler, walk, weight_ns, from_perf ? SAMPLE_FROM_PERF : kernel_flag(sampler, context));
+        unsigned flag = from_perf ? SAMPLE_FROM_PERF : kernel_flag(sampler, context);
+        report_sample(sampler, walk, crowded_ns(&books->account.crowding, weight_ns), flag);
         if (walk->attribution.function) ADD(shared->counters.work_ns, weight_ns);
+        sampler->works_in_scope |= walk->attribution.function != 0;
+        if (flag & (SAMPLE_SYSTEM_CALL | SAMPLE_PAGE_FAULT) && books->phase == IN_PROGRAM)
+            sample_disk_wait(sampler, walk, now);
     }
     struct attribution attribution = is_spinning ? (struct attribution){0} : walk->attribution;
     if (is_work && credit_sample(books, attribution, weight_ns, now, is_spinning))

@@ -11,12 +11,12 @@ struct sampler {
     int64_t user_ns_since_perf;
     int64_t resumed_cpu_ns; /* when the last handler finished pausing; 0 if it did not pause */
     int64_t unreported_wait_ns;
-    int64_t seen_cpu_ns;            /* the thread's processor time around its last signal */
-    int64_t paced_ns, paced_blocks; /* when its rate of blocking was last measured, and the count then */
-    int64_t perf_done_ns;           /* when the last handler of a perf event ended */
-    int64_t page_faults;            /* at the last tick in the kernel */
-    bool ticked_in_kernel;          /* the last tick did */
-    bool blocks_often, misses_ticks;
+    int64_t seen_cpu_ns;                          /* the thread's processor time around its last signal */
+    int64_t paced_ns, paced_cpu_ns, paced_blocks; /* when its rate of blocking was last measured */
+    int64_t perf_done_ns;                         /* when the last handler of a perf event ended */
+    int64_t page_faults;                          /* at the last tick in the kernel */
+    bool ticked_in_kernel;                        /* the last tick did */
+    bool blocks_often, misses_ticks, works_in_scope;
     uint64_t random;
 };
 

@@ -1,4 +1,4 @@
-/* aarch64 for epilogue.c: branches, and the effect of the instructions that prologues and epilogues use. The masks
+/* aarch64: branches, and the effect of the instructions that prologues and epilogues use. The masks
  * follow the A64 encodings in Arm's architecture manual, chapter C4. */
 #include "unwind/instructions.h"
 
@@ -56,18 +56,42 @@ static void apply(struct rehearsal *rehearsal, uint32_t word) {
     }
 }
 
-enum flow rehearse_instruction(struct rehearsal *rehearsal, struct cursor *code, uintptr_t *target) {
-    uintptr_t pc = code->at;
-    uint32_t word = fixed(code, 4);
+static enum flow flow_of_branch(uint32_t word, uintptr_t pc, uintptr_t *target) {
     bool is_jump = word >> 26 == 0x05, tests_bit = (word & 0x7e000000) == 0x36000000;
     *target = pc + 4 * (is_jump ? signed_field(word, 0, 26) : signed_field(word, 5, tests_bit ? 14 : 19));
     if (is_jump) return JUMPS;
-    if (tests_bit || word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000) return BRANCHES;
+    return tests_bit || word >> 24 == 0x54 || (word & 0x7e000000) == 0x34000000 ? BRANCHES : GOES_ON;
+}
+
+enum flow rehearse_instruction(struct rehearsal *rehearsal, struct cursor *code, uintptr_t *target) {
+    uintptr_t pc = code->at;
+    uint32_t word = fixed(code, 4);
+    enum flow flow = flow_of_branch(word, pc, target);
+    if (flow != GOES_ON) return flow;
     if (is_call(word)) return CALLS;
     if (word == 0xd65f03c0 || (word & 0xfffffbff) == 0xd65f0bff) return RETURNS;
     /* A jump to a register, a breakpoint, or padding. */
     if (word >> 25 == 0x6b || word >> 21 == 0x6a1 || word >> 16 == 0) return DEAD_END;
     apply(rehearsal, word);
+    return GOES_ON;
+}
+
+enum flow decode_watching(struct cursor *code, struct operands *operands, uintptr_t *target) {
+    uintptr_t pc = code->at;
+    uint32_t word = fixed(code, 4);
+    uint64_t first = UINT64_C(1) << field(word, 0, 5), second = UINT64_C(1) << field(word, 5, 5);
+    enum flow flow = flow_of_branch(word, pc, target);
+    *operands = (struct operands){0};
+    if (flow != GOES_ON) return flow;
+    if ((word & 0x3fc00000) == 0x39400000 || (word & 0x3ffffc00) == 0x08dffc00) { /* LDR or LDAR */
+        *operands = (struct operands){.read = second, .written = first, .loads = true};
+    } else if ((word & 0x7f80001f) == 0x7100001f || (word & 0x7f80001f) == 0x7200001f) { /* CMP or TST of a constant */
+        operands->read = second;
+    } else if ((word & 0x7f20001f) == 0x6b00001f) { /* CMP of two registers */
+        operands->read = second | UINT64_C(1) << field(word, 16, 5);
+    } else if ((word & 0xfffff01f) != 0xd503201f) { /* a hint, such as NOP */
+        return DEAD_END;
+    }
     return GOES_ON;
 }
 

@@ -1,4 +1,4 @@
-/* x86-64 for epilogue.c: the length of any instruction, and the effect of those that prologues and epilogues use.
+/* x86-64: the length of any instruction, and the effect of those that prologues and epilogues use.
  * The tables follow the opcode maps in volume 2, appendix A, of Intel's manual. */
 #include "unwind/instructions.h"
 
@@ -36,6 +36,7 @@ struct instruction {
     bool is_short, is_relative; /* it has 16-bit operands; its address counts from the next instruction */
     unsigned reg, rm, base;     /* DWARF's numbers: `rm` if the operand is a register, `base` if it is base + offset */
     uint64_t offset, immediate;
+    uint64_t addressing; /* a bit for each register in its address */
 };
 
 static unsigned register_named(unsigned bits, bool is_extended) { return DWARF_NUMBER[(bits & 7) + 8 * is_extended]; }
@@ -53,9 +54,11 @@ static void decode_operand(struct cursor *code, struct instruction *it) {
     if (base == 4) {
         unsigned sib = fixed(code, 1);
         has_index = (sib >> 3 & 7) != 4 || it->rex & REX_X;
+        if (has_index) it->addressing = UINT64_C(1) << register_named(sib >> 3, it->rex & REX_X);
         base = sib & 7;
     }
     bool has_base = mode != 0 || base != 5;
+    if (has_base) it->addressing |= UINT64_C(1) << register_named(base, it->rex & REX_B);
     if (has_base && !has_index) it->base = register_named(base, it->rex & REX_B);
     it->offset = fixed_signed(code, mode == 1 ? 1 : mode == 2 || !has_base ? 4 : 0);
 }
@@ -175,6 +178,39 @@ enum flow rehearse_instruction(struct rehearsal *rehearsal, struct cursor *code,
         return RETURNS;
     }
     apply(rehearsal, &it);
+    return GOES_ON;
+}
+
+enum flow decode_watching(struct cursor *code, struct operands *operands, uintptr_t *target) {
+    enum { CMP = 0x38, CMP_AX = 0x3c, TEST = 0x84, TEST_AX = 0xa8, COPY = 0x88, LOAD = 0x8a, LOAD_SIGNED = 0x63 };
+    enum { GROUP_AND = 4, AND_AX = 0x24, WITH_CONSTANT = 0x80, TEST_CONSTANT = 0xf6, NOP = 0x90, LONG_NOP = 0x1f };
+    struct instruction it;
+    if (!decode(code, &it) || it.map > MAP_0F) return DEAD_END;
+    *target = code->at + it.immediate;
+    *operands = (struct operands){0};
+    bool is_plain = it.map == MAP_ONE_BYTE, is_register = it.rm != NO_REGISTER;
+    if (it.opcode >> 4 == (is_plain ? 7 : 8)) return BRANCHES;
+    if (is_plain && (it.opcode == JUMP || it.opcode == SHORT_JUMP)) return JUMPS;
+    if (is_plain ? it.opcode == NOP && !it.rex : it.opcode == LONG_NOP) return GOES_ON;
+    unsigned pair = it.opcode & ~1U; /* the lowest bit gives the width */
+    if (is_plain && (pair == CMP_AX || pair == TEST_AX || pair == AND_AX)) {
+        *operands = (struct operands){.read = 1, .written = pair == AND_AX};
+        return GOES_ON;
+    }
+    uint64_t reg = UINT64_C(1) << it.reg, rm = is_register ? UINT64_C(1) << it.rm : it.addressing;
+    bool has_constant = is_plain && (it.opcode & ~3U) == WITH_CONSTANT;
+    *operands = (struct operands){.read = rm, .loads = !is_register};
+    if (is_plain ? pair == LOAD || it.opcode == LOAD_SIGNED : (pair & ~8U) == 0xb6) {
+        operands->written = reg;
+    } else if (is_plain && ((it.opcode & ~3U) == CMP || pair == TEST)) {
+        operands->read |= reg;
+    } else if (is_plain && pair == COPY && is_register) {
+        *operands = (struct operands){.read = reg, .written = rm};
+    } else if (has_constant && it.group == GROUP_AND && is_register) {
+        operands->written = rm;
+    } else if (has_constant ? it.group != GROUP_CMP : !is_plain || pair != TEST_CONSTANT || it.group) {
+        return DEAD_END;
+    }
     return GOES_ON;
 }
 

@@ -8,7 +8,7 @@
 static word wait_in(const struct registers *caller, void *real, const word *words) {
     struct books *books = begin_ring_wait(caller);
     word result = call_with(real, words);
-    end_call(books);
+    end_ring_wait(books);
     return result;
 }
 
