@@ -74,6 +74,10 @@ public record Experiment(
         return instrument.slowdownPercent() > 0;
     }
 
+    public boolean isSelfTest() {
+        return instrument.isSelfTest();
+    }
+
     public int changePercent() {
         return instrument.changePercent();
     }

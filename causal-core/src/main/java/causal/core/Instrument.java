@@ -7,7 +7,8 @@ import java.util.stream.IntStream;
  * How an experiment changes its target, in percent.
  *
  * @param speedupPercent a virtual speedup, which pauses all other code
- * @param slowdownPercent a real slowdown, which pauses the target; such an experiment is a control
+ * @param slowdownPercent a real slowdown, which pauses the target; such an experiment is a control. With an equal speedup
+ *     it is a self-test, which changes nothing if the pauses work as they should.
  * @param dilationPercent for a job on several hosts: all code is slowed evenly, and the target is spared its part
  */
 public record Instrument(int speedupPercent, int slowdownPercent, int dilationPercent) {
@@ -32,6 +33,10 @@ public record Instrument(int speedupPercent, int slowdownPercent, int dilationPe
         return BY_CHANGE.get(percent + 100);
     }
 
+    public static Instrument selfTest(int percent) {
+        return new Instrument(percent, percent, 0);
+    }
+
     public int changePercent() {
         return speedupPercent - slowdownPercent;
     }
@@ -41,7 +46,11 @@ public record Instrument(int speedupPercent, int slowdownPercent, int dilationPe
     }
 
     public boolean isSpeedup() {
-        return speedupPercent > 0;
+        return speedupPercent > 0 && slowdownPercent == 0;
+    }
+
+    public boolean isSelfTest() {
+        return speedupPercent > 0 && slowdownPercent > 0;
     }
 
     /** No speedup can exceed the dilation. */

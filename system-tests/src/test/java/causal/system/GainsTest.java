@@ -105,6 +105,7 @@ class GainsTest {
 
         assertLeads(findings, line(source, "best: slack"), 25);
         assertThat(gain(findings, line(source, "target: slack"))).isLessThan(10);
+        assertThat(findings.get(0).caveats()).noneMatch(caveat -> caveat.contains("from outside"));
     }
 
     @Test

@@ -206,8 +206,9 @@ class LauncherTest {
         }
         assertThat(Profiled.profile(folder).notes()).isEmpty();
         long exported = Profiled.experiments(folder)
-                .filter(experiment ->
-                        !experiment.isControl() && !experiment.location().isCallSite())
+                .filter(experiment -> !experiment.isControl()
+                        && !experiment.location().isCallSite()
+                        && !experiment.location().isWide())
                 .count();
         assertThat(new Command(folder, "grep", "-c", "^experiment", "causal/experiments.coz")
                         .succeed()

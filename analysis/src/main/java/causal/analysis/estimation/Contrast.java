@@ -40,7 +40,7 @@ record Contrast(
         double base = baseline.nanos() * (1 - scale);
         Experiment first = experiments.get(0);
         return new Contrast(
-                first.changePercent(),
+                first.isSelfTest() ? first.instrument().speedupPercent() : first.changePercent(),
                 first.stage(),
                 block,
                 base,
@@ -78,6 +78,12 @@ record Contrast(
                 weight * pauseNanos,
                 baselineNoise,
                 wallNanos);
+    }
+
+    /** A slowdown's cost, read as the gain of an equal speedup. That holds where the curve has no knee. */
+    Contrast mirrored() {
+        return new Contrast(
+                -speedupPercent, stage, -block, baseNanos, -savedNanos, selectedNanos, 0, baselineNoise, wallNanos);
     }
 
     Contrast withSavedNanos(double nanos) {

@@ -6,6 +6,7 @@ import causal.core.LocationInfo;
 import causal.core.Profile;
 import causal.core.Run;
 import causal.core.Throughput;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -36,7 +37,18 @@ public final class Estimator {
     /** A percentile moves in steps of one histogram bucket. */
     private static final double BUCKET_ERROR = 0.01;
 
+    /** Where the pauses mislead, the samples are apt to as well. */
+    private static final double CORRECTED_SCALE_ERROR = 0.04;
+
+    private static final double CORRECTED_CEILING = 2;
+    private static final int MIN_CORRECTED = 3;
+    /** A gain with this share of its face value has met no other limit. */
+    private static final double WITHOUT_KNEE = 0.7;
+
+    private static final double AGREEING_ERRORS = 2.5;
+
     public final Evidence evidence;
+    public final Fidelity fidelity = new Fidelity();
     private final Map<Location, Standing> standings = new HashMap<>();
     /** Only the stretches of the runs that the metric covers. */
     public final SampledTime sampled;
@@ -48,8 +60,10 @@ public final class Estimator {
 
     private final Map<Location, PairedLevels> paired = new HashMap<>();
     private final Set<Location> slowToSettle = new HashSet<>();
+    private final Set<Location> corrected = new HashSet<>();
     private final Scatter commonScatter;
     private final boolean spansHosts;
+    private final double wakeupFactor;
 
     /** A straight line's gain in percent at the reported speedup. Its standard error is infinite if nothing is known. */
     public record Standing(double gain, double error) {
@@ -78,20 +92,23 @@ public final class Estimator {
                         ? SampledTime.ofAll(evidence.runs)
                         : SampledTime.whileVisited(evidence.runs, point);
         locations.forEach(sampled::define);
+        Twins.pool(evidence, sampled);
+        wakeupFactor = Wakeups.mostFactor(evidence.runs, sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks);
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
         double roughNanos = evidence.gauge.isThroughput()
                 ? sampled.wallNanos - sampled.pauseNanos / 2
                 : sampled.requestsAt(point) * allBaselines.nanosEach();
-        evidence.dossiers.forEach((location, dossier) -> {
-            if (!dossier.isPaired()) return;
-            double share = share(location, dossier, roughNanos);
-            List<Contrast> settled = WindowLengths.longEnough(dossier.contrasts, share);
-            if (settled.size() < dossier.contrasts.size()) slowToSettle.add(location);
-            tamed.put(location, stalls.tame(WindowLengths.evened(unbiased(settled)), share));
-        });
-        usualNanos = evidence.gauge.isThroughput() ? sampled.wallNanos - nanosLost(tamed) : roughNanos;
+        settled(roughNanos)
+                .forEach((location, contrasts) -> tamed.put(
+                        location,
+                        stalls.tame(
+                                WindowLengths.evened(unbiased(contrasts)),
+                                share(location, Objects.requireNonNull(evidence.dossiers.get(location)), roughNanos))));
+        usualNanos = evidence.gauge.isThroughput()
+                ? sampled.wallNanos - ExperimentCost.nanos(evidence, sampled, tamed)
+                : roughNanos;
         Scatter common = stalls.blankScatter().worthAtMost(PairedLevels.BORROWED_FREEDOM);
         for (var entry : evidence.dossiers.entrySet()) {
             Stalls.Tamed contrasts = tamed.get(entry.getKey());
@@ -105,30 +122,69 @@ public final class Estimator {
         double variance =
                 blank > 0 && blank < common.variance() ? Math.sqrt(blank * common.variance()) : common.variance();
         commonScatter = new Scatter(variance * common.freedom(), common.freedom());
+        evidence.dossiers.forEach(this::weighControls);
+        if (fidelity.misleads()) evidence.dossiers.forEach(this::correct);
     }
 
-    /** What the experiments added to the run: the pauses that did not come back as a saving, and the controls' cost. */
-    private double nanosLost(Map<Location, Stalls.Tamed> tamed) {
-        double paused = 0;
-        double lost = 0;
-        for (var entry : evidence.dossiers.entrySet()) {
-            Stalls.Tamed contrasts = tamed.get(entry.getKey());
-            double recovered = contrasts == null ? 0 : pauseRecovered(contrasts.contrasts());
-            for (Experiment experiment : entry.getValue().experiments) {
-                paused += experiment.pauseNanos();
-                lost += experiment.isControl()
-                        ? Math.max(0, recovered) * experiment.selectedNanos() * -experiment.changePercent() / 100
-                        : (1 - recovered) * experiment.pauseNanos();
-            }
-        }
-        // The tallies hold the lead-ins too.
-        return paused > 0 ? lost * sampled.pauseNanos / paused : 0;
+    /** The contrasts that were long enough. What misled about one location misleads about the contexts too. */
+    private Map<Location, List<Contrast>> settled(double wholeNanos) {
+        Map<Location, List<Contrast>> settled = new HashMap<>();
+        evidence.dossiers.forEach((location, dossier) -> {
+            if (!dossier.isPaired()) return;
+            List<Contrast> kept = WindowLengths.longEnough(dossier.contrasts, share(location, dossier, wholeNanos));
+            if (kept.size() < dossier.contrasts.size()) slowToSettle.add(location);
+            settled.put(location, kept);
+        });
+        double shortestNanos = slowToSettle.stream()
+                .flatMap(location -> settled.getOrDefault(location, List.of()).stream())
+                .mapToDouble(Contrast::wallNanos)
+                .min()
+                .orElse(0);
+        settled.replaceAll((location, kept) -> location.isWide()
+                ? kept.stream()
+                        .filter(each -> 2 * each.wallNanos() > shortestNanos)
+                        .toList()
+                : kept);
+        return settled;
     }
 
-    private static double pauseRecovered(List<Contrast> contrasts) {
-        double paused = contrasts.stream().mapToDouble(Contrast::pauseNanos).sum();
-        double saved = contrasts.stream().mapToDouble(Contrast::savedNanos).sum();
-        return paused > 0 ? Math.max(-1, Math.min(1.5, saved / paused)) : 0;
+    private void weighControls(Location location, Evidence.Dossier dossier) {
+        double face = Prediction.REPORTED_SPEEDUP * shareOf(location);
+        Standing saved = straightLine(levels(location, dossier, dossier.selfTests));
+        fidelity.add(location, new Standing(-saved.gain(), saved.error()), dossier.selfTests.size(), face);
+        PairedLevels speedups = paired.get(location);
+        if (speedups == null || dossier.controls.isEmpty()) return;
+        Standing cost = straightLine(levels(location, dossier, dossier.controls));
+        fidelity.addSlowdown(location, cost, dossier.controls.size(), face);
+        fidelity.compare(location, straightLine(speedups), cost);
+    }
+
+    private void correct(Location location, Evidence.Dossier dossier) {
+        if (dossier.corrected.size() < MIN_CORRECTED) return;
+        corrected.add(location);
+        // A queue grows faster than the work does, so a latency's self-test is no fair baseline. See Prediction.
+        if (!evidence.gauge.isThroughput()) return;
+        List<Contrast> contrasts = new ArrayList<>(dossier.corrected);
+        Standing faster = straightLine(levels(location, dossier, contrasts));
+        Standing slower = straightLine(levels(location, dossier, dossier.controls));
+        // A cost without a gain is a knee, however noisy the two are.
+        boolean agree = faster.gain() > AGREEING_ERRORS * faster.error()
+                && Math.abs(faster.gain() - slower.gain())
+                        < AGREEING_ERRORS * Math.hypot(faster.error(), slower.error());
+        boolean isAmplified = fidelity.hasSideEffects(location)
+                && faster.gain() > WITHOUT_KNEE * Prediction.REPORTED_SPEEDUP * shareOf(location);
+        if (isAmplified) contrasts.clear();
+        if (agree || isAmplified) dossier.controls.forEach(control -> contrasts.add(control.mirrored()));
+        paired.put(location, levels(location, dossier, contrasts));
+    }
+
+    private PairedLevels levels(Location location, Evidence.Dossier dossier, List<Contrast> contrasts) {
+        double share = share(location, dossier, usualNanos);
+        return new PairedLevels(stalls.tame(WindowLengths.evened(contrasts), share), share);
+    }
+
+    public boolean isCorrected(Location location) {
+        return corrected.contains(location);
     }
 
     /** Luck in the experiments that picked a leader would inflate it, so they go once enough later ones exist. */
@@ -137,7 +193,10 @@ public final class Estimator {
                 .filter(contrast -> contrast.stage() != Experiment.Stage.SCREEN)
                 .toList();
         boolean picked = later.stream().anyMatch(contrast -> contrast.stage() == Experiment.Stage.REFINE);
-        return picked && later.size() >= MIN_REFINED ? later : contrasts;
+        // Those that came after the location's phase had ended say nothing of it.
+        long telling =
+                later.stream().filter(contrast -> contrast.selectedNanos() > 0).count();
+        return picked && telling >= MIN_REFINED ? later : contrasts;
     }
 
     /** The location's time over the metric's, or 0 where the phase correction cannot be made. */
@@ -157,14 +216,23 @@ public final class Estimator {
     }
 
     public Standing standing(Location location) {
-        return paired.containsKey(location)
-                ? standings.computeIfAbsent(location, this::straightLine)
-                : Standing.UNKNOWN;
+        return paired.containsKey(location) ? standings.computeIfAbsent(location, this::boundedLine) : Standing.UNKNOWN;
     }
 
-    private Standing straightLine(Location location) {
-        Measurements measured =
-                Objects.requireNonNull(paired.get(location)).measurements(allBaselines.level(), commonScatter);
+    private Standing boundedLine(Location location) {
+        Standing line = straightLine(Objects.requireNonNull(paired.get(location)));
+        return new Standing(
+                Math.min(line.gain(), Prediction.REPORTED_SPEEDUP * ceiling(shareOf(location))), line.error());
+    }
+
+    /** The most that removing so much time can gain. Waiting for a processor, which is not always seen, adds to it. */
+    private double ceiling(double share) {
+        if (!evidence.gauge.isThroughput()) return Double.POSITIVE_INFINITY;
+        return fidelity.misleads() ? Math.min(1, CORRECTED_CEILING * share) : share;
+    }
+
+    private Standing straightLine(PairedLevels levels) {
+        Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
         double saved = 0;
         double dose = 0;
         double variance = 0;
@@ -175,12 +243,9 @@ public final class Estimator {
             for (double part : measured.covariance()[i]) variance += part;
         }
         double freedom = measured.scatter().freedom();
-        if (dose <= 0 || freedom < 1) return Standing.UNKNOWN;
-        double most = evidence.gauge.isThroughput()
-                ? Prediction.REPORTED_SPEEDUP * shareOf(location)
-                : Double.POSITIVE_INFINITY;
+        if (dose == 0 || freedom < 1) return Standing.UNKNOWN;
         // About what Student's distribution adds, without the cost of computing it.
-        return new Standing(Math.min(most, saved / dose), Math.sqrt(variance * (1 + 2 / freedom)) / dose);
+        return new Standing(saved / dose, Math.sqrt(variance * (1 + 2 / freedom)) / Math.abs(dose));
     }
 
     /** Whether the location's last pair says that it gains more (1) or less (-1) than its earlier ones, or the same (0). */
@@ -193,8 +258,15 @@ public final class Estimator {
 
     public Prediction predict(Location location, Evidence.Dossier dossier) {
         double floor = spansHosts ? HOSTS_ERROR : evidence.gauge.isPercentile() ? BUCKET_ERROR : MODEL_ERROR;
-        double modelScaleError = spansHosts ? HOSTS_SCALE_ERROR : MODEL_SCALE_ERROR;
-        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor);
+        double missed = isCorrected(location)
+                ? fidelity.errorOfCorrected(location)
+                : fidelity.errorOfPlain(location, Prediction.REPORTED_SPEEDUP * Math.min(1, shareOf(location)));
+        floor = Math.hypot(floor, missed / 100);
+        double modelScaleError =
+                spansHosts ? HOSTS_SCALE_ERROR : fidelity.misleads() ? CORRECTED_SCALE_ERROR : MODEL_SCALE_ERROR;
+        double queueing = isCorrected(location) && !evidence.gauge.isThroughput() ? fidelity.missOf(location) / 100 : 0;
+        var uncorrected =
+                new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, wakeupFactor, queueing);
         PairedLevels levels = paired.get(location);
         if (levels == null) {
             Measurements measured = unpaired(
@@ -214,7 +286,7 @@ public final class Estimator {
         double scaleError = Math.hypot(
                 Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), modelScaleError),
                 throughput ? 0 : allBaselines.relativeError());
-        var limits = new Prediction.Limits(scaleError, throughput ? share : Double.POSITIVE_INFINITY, floor);
+        var limits = new Prediction.Limits(scaleError, ceiling(share), floor, wakeupFactor, queueing);
         return new Prediction(measured, limits, enough);
     }
 
@@ -232,13 +304,9 @@ public final class Estimator {
                 ? unpaired(
                         dossier,
                         dossier.experiments.stream()
-                                .filter(Experiment::isControl)
+                                .filter(experiment -> experiment.changePercent() < 0)
                                 .toList())
-                : new PairedLevels(
-                                stalls.tame(
-                                        WindowLengths.evened(dossier.controls), share(location, dossier, usualNanos)),
-                                share(location, dossier, usualNanos))
-                        .measurements(allBaselines.level(), commonScatter);
+                : levels(location, dossier, dossier.controls).measurements(allBaselines.level(), commonScatter);
         LoadCheck check = LoadCheck.NONE;
         for (int i = 0; i < controls.levels().size(); i++) {
             Level level = controls.levels().get(i);

@@ -1,9 +1,11 @@
 package causal.analysis.estimation;
 
 import causal.core.Experiment;
+import causal.core.Instrument;
 import causal.core.Location;
 import causal.core.Run;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,16 +21,23 @@ public final class Evidence {
         public final List<Experiment> experiments = new ArrayList<>();
         final List<Contrast> contrasts = new ArrayList<>();
         public final List<Contrast> controls = new ArrayList<>();
+        final List<Contrast> selfTests = new ArrayList<>();
+        /** Its speedups against the self-tests beside them, which bore the same pauses. */
+        final List<Contrast> corrected = new ArrayList<>();
+
         public int speedups;
         int pairedSpeedups;
         /** Its baselines are like any other location's: no tool chose when to make them by where the samples were. */
         boolean sharesBaselines;
 
         public boolean controllable;
+        /** A twin has the same controls, so they must not be added up twice. */
+        public boolean repeatsControls;
         /** Runs that tried it without any baseline, so that it has to be compared with other runs. */
         public int runsWithoutBaseline;
 
-        private final Map<Integer, Batch> batches = new HashMap<>();
+        private final Map<Instrument, Batch> batches = new HashMap<>();
+        private final Map<Instrument, Batch> correctedBatches = new HashMap<>();
 
         /** In the experiments with a speedup. One sample of a long wait counts for as many periods as it lasted. */
         public double selectedSamples(long periodNanos) {
@@ -40,6 +49,22 @@ public final class Evidence {
                 nanos += experiment.selectedNanos();
             }
             return periodNanos > 0 ? Math.max(samples, nanos / periodNanos) : samples;
+        }
+
+        /** For two targets that are the same code: each takes the other's measurements too. */
+        void pool(Dossier twin) {
+            pool(contrasts, twin.contrasts);
+            pool(corrected, twin.corrected);
+            pool(selfTests, twin.selfTests);
+            pool(controls, twin.controls);
+            repeatsControls = true;
+        }
+
+        private static void pool(List<Contrast> own, List<Contrast> others) {
+            own.addAll(others);
+            own.sort(Comparator.comparingLong(Contrast::block));
+            others.clear();
+            others.addAll(own);
         }
 
         public boolean isPaired() {
@@ -111,7 +136,7 @@ public final class Evidence {
             if (own.isEmpty()) continue;
             blocks++;
             for (Experiment experiment : block) {
-                if (experiment.changePercent() != 0) contrast(experiment, own);
+                if (!experiment.isBaseline()) contrast(experiment, own, block);
             }
             for (Experiment baseline : own) {
                 blank.tried.add(baseline);
@@ -130,19 +155,31 @@ public final class Evidence {
         return gauge.count(experiment) > 1;
     }
 
-    private void contrast(Experiment experiment, List<Experiment> own) {
+    private void contrast(Experiment experiment, List<Experiment> own, List<Experiment> block) {
         Dossier dossier = dossiers.computeIfAbsent(experiment.location(), location -> new Dossier());
-        if (!experiment.isControl()) dossier.pairedSpeedups++;
-        Batch batch = dossier.batches.computeIfAbsent(experiment.changePercent(), speedup -> new Batch());
+        if (experiment.isControl()) {
+            contrast(experiment, own, dossier.batches, experiment.isSelfTest() ? dossier.selfTests : dossier.controls);
+            return;
+        }
+        dossier.pairedSpeedups++;
+        contrast(experiment, own, dossier.batches, dossier.contrasts);
+        for (Experiment test : block) {
+            if (test.instrument().equals(Instrument.selfTest(experiment.changePercent()))
+                    && test.location().equals(experiment.location()))
+                contrast(experiment, List.of(test), dossier.correctedBatches, dossier.corrected);
+        }
+    }
+
+    private void contrast(
+            Experiment experiment, List<Experiment> against, Map<Instrument, Batch> batches, List<Contrast> results) {
+        Batch batch = batches.computeIfAbsent(experiment.instrument(), instrument -> new Batch());
         batch.tried.add(experiment);
-        batch.baselines.addAll(own);
+        batch.baselines.addAll(against);
         batch.count += gauge.count(experiment);
         if (batch.count < gauge.batchCount()) return;
-        dossier.batches.remove(experiment.changePercent());
+        batches.remove(experiment.instrument());
         Amount tried = gauge.read(batch.tried);
         Amount baseline = gauge.read(batch.baselines);
-        if (tried.count() + baseline.count() == 0) return;
-        (experiment.isControl() ? dossier.controls : dossier.contrasts)
-                .add(Contrast.of(batch.tried, tried, baseline, blocks));
+        if (tried.count() + baseline.count() > 0) results.add(Contrast.of(batch.tried, tried, baseline, blocks));
     }
 }

@@ -16,8 +16,10 @@ public final class Prediction {
      * @param scaleError the relative error of the location's share of the run
      * @param ceiling the gain of removing the location if all its time were on the critical path; may be infinite
      * @param floorError the error at the reported speedup that no number of experiments removes
+     * @param mostFactor how many times larger side effects may make a gain
+     * @param latencyMiss by what share a self-test at the reported speedup lengthened the latency, if that is to be corrected
      */
-    record Limits(double scaleError, double ceiling, double floorError) {}
+    record Limits(double scaleError, double ceiling, double floorError, double mostFactor, double latencyMiss) {}
 
     public final Measurements measurements;
     private final Limits limits;
@@ -46,7 +48,22 @@ public final class Prediction {
         return at(REPORTED_SPEEDUP);
     }
 
+    /**
+     * Under an open load, a pause cannot spare a request the queue that a lighter load would. Waiting goes as 1 / (1 - u)
+     * with the server's busy share u. So if some more work multiplies it by 1 + m, as much less takes off m / (1 + 2m).
+     */
     private Estimate at(int speedupPercent) {
+        Estimate paused = byPauses(speedupPercent);
+        double miss = limits.latencyMiss() * speedupPercent / REPORTED_SPEEDUP;
+        if (miss == 0) return paused;
+        double spared = miss < 0 ? 100 * miss : (100 - paused.value()) * miss / (1 + 2 * miss);
+        return new Estimate(
+                paused.value() + spared,
+                paused.low() + Math.min(0, spared),
+                Math.min(100, paused.high() + Math.max(0, 2 * spared)));
+    }
+
+    private Estimate byPauses(int speedupPercent) {
         CurveFit.Value value = fit().at(speedupPercent);
         double error = error(value, speedupPercent);
         double margin = measurements.scatter().criticalValue() * error;
@@ -57,7 +74,8 @@ public final class Prediction {
         double high = value.gain() + measurements.scatter().oneSidedCriticalValue() * error;
         if (high < most - error) high = value.gain() + margin;
         double roof = Math.min(1, most * (1 + 2 * limits.scaleError()));
-        return new Estimate(100 * gain, 100 * low, 100 * Math.min(high, roof));
+        double sideEffects = Math.max(0, gain) * (limits.mostFactor() - 1);
+        return new Estimate(100 * gain, 100 * low, 100 * Math.min(1, Math.min(high, roof) + sideEffects));
     }
 
     private double error(CurveFit.Value value, int speedupPercent) {

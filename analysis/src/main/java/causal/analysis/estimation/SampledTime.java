@@ -10,7 +10,6 @@ import causal.core.Tally;
 import causal.core.Throughput;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +24,8 @@ public final class SampledTime {
         long count;
         double nanos;
         private double soloNanos;
-        private final long[] byActivity = new long[ACTIVITIES.size()];
+        private long waitingNanos;
+        private long deviceNanos;
 
         public long count() {
             return count;
@@ -41,11 +41,12 @@ public final class SampledTime {
         }
 
         public Stack.Activity activity() {
-            return Collections.max(ACTIVITIES, Comparator.comparingLong(each -> byActivity[each.ordinal()]));
+            if (nanos - waitingNanos - deviceNanos >= Math.max(waitingNanos, deviceNanos))
+                return Stack.Activity.RUNNING;
+            return waitingNanos >= deviceNanos ? Stack.Activity.WAITING : Stack.Activity.DEVICE;
         }
     }
 
-    private static final List<Stack.Activity> ACTIVITIES = List.of(Stack.Activity.values());
     private static final int FEWEST_STEADY_TALLIES = 2;
     private static final double MOSTLY = 0.9;
     private static final double BUSY_ALONE = 0.85;
@@ -167,7 +168,8 @@ public final class SampledTime {
     private static void add(Spent sum, Tally.Samples samples) {
         sum.count += samples.count();
         sum.nanos += samples.nanos();
-        sum.byActivity[samples.stack().activity().ordinal()] += samples.nanos();
+        if (samples.stack().activity() == Stack.Activity.WAITING) sum.waitingNanos += samples.nanos();
+        if (samples.stack().activity() == Stack.Activity.DEVICE) sum.deviceNanos += samples.nanos();
     }
 
     public Spent in(Location location) {
@@ -184,6 +186,11 @@ public final class SampledTime {
 
     public boolean holds(Location target, Stack stack) {
         return stack.isIn(target, members.getOrDefault(target, Set.of()));
+    }
+
+    boolean isMember(Location line, Location context) {
+        Set<Location> all = members.getOrDefault(context, Set.of());
+        return functionOf.containsKey(line) && (all.contains(line) || all.contains(functionOf.get(line)));
     }
 
     /** Says what a context consists of from now on. Other locations are ignored. */

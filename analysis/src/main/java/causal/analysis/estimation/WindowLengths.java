@@ -67,8 +67,11 @@ final class WindowLengths {
         int first = all.size();
         while (first > 0
                 && all.get(first - 1).block() == all.get(all.size() - 1).block()) first--;
-        List<Contrast> brief = all.subList(0, first);
         List<Contrast> lasting = all.subList(first, all.size());
+        // An earlier long pair would blur the short ones.
+        List<Contrast> brief = all.subList(0, first).stream()
+                .filter(each -> 2 * each.wallNanos() < lasting.get(0).wallNanos())
+                .toList();
         if (brief.size() < 2 || !lasting.stream().allMatch(each -> isInPhase(each, shareIn(brief)))) return 0;
         Measurements earlier = pooled(brief, share);
         Level one = earlier.levels().get(0);

@@ -22,10 +22,8 @@ final class Blend {
         double ownWeight = Math.pow(derivedGain.width() / Math.hypot(ownGain.width(), derivedGain.width()), 2);
         boolean ownIsThin = own.shape() == Finding.Shape.NOT_ENOUGH_DATA;
         boolean oneIsThin = ownIsThin != (derived.shape() == Finding.Shape.NOT_ENOUGH_DATA);
-        Finding surer =
-                (oneIsThin && Math.max(ownWeight, 1 - ownWeight) < DECISIVE_WEIGHT ? !ownIsThin : ownWeight >= 0.5)
-                        ? own
-                        : derived;
+        boolean verdictLeads = oneIsThin && Math.max(ownWeight, 1 - ownWeight) < DECISIVE_WEIGHT;
+        Finding surer = (verdictLeads ? !ownIsThin : ownWeight >= 0.5) ? own : derived;
         if (surer.shape() == Finding.Shape.LOAD_LIMITED) return surer;
         // Both rest on the same samples, so the interval is no narrower than the surer one's.
         double widening = Math.max(1, margins);

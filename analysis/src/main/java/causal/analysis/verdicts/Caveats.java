@@ -11,6 +11,11 @@ import java.util.List;
 /** Says where the model or the machine could not be trusted during one location's experiments. */
 final class Caveats {
     static final String UNCONTROLLED = "No control has yet shown that the code, not the load, limits the rate.";
+    static final String BEHIND_A_QUEUE =
+            "Another thread has only this much time to spare, though a queue hides that from short experiments.";
+    static final String CORRECTED =
+            "Pauses alone mislead in this run, so this figure is corrected by really adding work."
+                    + " A limit outside the program may end the gain sooner.";
     static final String SLOW_TO_SETTLE =
             "Its effect takes a while to show, as behind a deep queue, so only the longer experiments count.";
 
@@ -22,7 +27,7 @@ final class Caveats {
     private static final double OVERSHOOT_SHARE = 0.1;
     private static final double STOLEN_SHARE = 0.03;
     private static final double OTHER_LOAD_SHARE = 0.15;
-    private static final double OUTSIDE_WAIT_SHARE = 0.1;
+    private static final double OUTSIDE_WAIT_SHARE = 0.03;
     private static final int FEW_SAMPLES = 10;
     /** Pauses come a sampling period at a time, so they cannot follow requests much shorter than that. */
     private static final double BRIEF_PERIODS = 0.1;

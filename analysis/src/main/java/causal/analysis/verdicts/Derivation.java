@@ -64,6 +64,7 @@ final class Derivation {
                     disagreeing.add(part.finding.location());
             }
         }
+        checkSplitLines(slices);
         for (Source source : sources.values())
             source.estimateSpread(source.whole.nanosIn.keySet().stream()
                     .filter(around -> around != source && around.holds(source.whole)));
@@ -71,6 +72,24 @@ final class Derivation {
                 .collect(Collectors.groupingBy(slice -> slice.line))
                 .values()
                 .forEach(this::findHome);
+    }
+
+    /** A line that was taken out of a context for disagreeing is still a reason to doubt the lines that were left. */
+    private void checkSplitLines(List<Slice> slices) {
+        Map<Source, Slice> heaviest = new LinkedHashMap<>();
+        for (Slice slice : slices)
+            slice.sources.forEach(
+                    source -> heaviest.merge(source, slice, (one, other) -> one.nanos >= other.nanos ? one : other));
+        heaviest.forEach((context, typical) -> heaviest.forEach((line, own) -> {
+            if (context.isContext()
+                    && !line.finding.location().isWide()
+                    && !context.holds(line.whole)
+                    && own.lane.equals(typical.lane)
+                    && own.stack
+                            .setting()
+                            .wokeAt()
+                            .equals(typical.stack.setting().wokeAt())) context.check(line);
+        }));
     }
 
     /** While one thread does everything, all time saved in it is saved in the run, and no experiment is needed. */

@@ -3,6 +3,7 @@ package causal.analysis.verdicts;
 import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Estimator;
+import causal.analysis.estimation.Headroom;
 import causal.analysis.estimation.Lockstep;
 import causal.analysis.estimation.Metric;
 import causal.analysis.estimation.Prediction;
@@ -62,7 +63,7 @@ public final class Gains {
         roles = new Roles(sampled);
         slices = Slice.all(estimator.sampled, roles);
         allSlices = Slice.all(sampled, roles);
-        judge = new Judge(estimator, sampled);
+        judge = new Judge(estimator, sampled, new Headroom(estimator, roles));
         isOutOfStep = Lockstep.isBroken(estimator);
         double running = Slice.nanosOf(
                 slices.stream().filter(slice -> slice.stack.isRunning()).toList());
@@ -86,7 +87,8 @@ public final class Gains {
             });
         sampled.byStack().forEach((stack, spent) -> {
             sampledNanos += spent.nanos();
-            if (!idleRoles.contains(roles.of(stack))) activeNanos += spent.nanos();
+            boolean isIdle = idleRoles.contains(roles.of(stack)) || (stack.location() == null && !stack.isRunning());
+            if (!isIdle) activeNanos += spent.nanos();
         });
     }
 

@@ -4,6 +4,7 @@ import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Estimator;
 import causal.analysis.estimation.Evidence;
+import causal.analysis.estimation.Headroom;
 import causal.analysis.estimation.LoadCheck;
 import causal.analysis.estimation.Prediction;
 import causal.analysis.estimation.SampledTime;
@@ -14,6 +15,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns every location's prediction into a verdict. */
@@ -30,12 +33,16 @@ final class Judge {
     private static final double NOTHING_AT_LEAST = 2;
 
     private static final double NOTHING_AT_MOST = 4;
+    /** How well a thread's busy share is known, in points. */
+    private static final double HEADROOM_MARGIN = 3;
+
     private static final int EXPERIMENTS_FOR_A_FIGURE = 8;
 
     private final Evidence evidence;
     private final Estimator estimator;
     private final SampledTime sampled;
     private final Caveats caveats;
+    private final Headroom headroom;
     private final Map<Location, Prediction> predictions = new LinkedHashMap<>();
     /** The controls of every location with a clear virtual gain. */
     private final Map<Location, LoadCheck> gainers = new HashMap<>();
@@ -45,7 +52,8 @@ final class Judge {
     /** An interval that ends below this is worth nothing. */
     final double nothing;
 
-    Judge(Estimator estimator, SampledTime sampled) {
+    Judge(Estimator estimator, SampledTime sampled, Headroom headroom) {
+        this.headroom = headroom;
         evidence = estimator.evidence;
         this.estimator = estimator;
         this.sampled = sampled;
@@ -66,7 +74,7 @@ final class Judge {
                 continue;
             LoadCheck check = estimator.check(entry.getKey(), entry.getValue(), gain.value());
             gainers.put(entry.getKey(), check);
-            pooled = pooled.plus(check);
+            if (!entry.getValue().repeatsControls) pooled = pooled.plus(check);
             if (!entry.getKey().isWide()) best = Math.max(best, gain.value());
         }
         programCheck = pooled;
@@ -94,9 +102,11 @@ final class Judge {
         } else if (estimator.isAnySlowToSettle() && gainers.containsKey(location)) {
             doubts.add(Caveats.MAYBE_SLOW_TO_SETTLE);
         }
+        if (estimator.isCorrected(location)) doubts.add(Caveats.CORRECTED);
         Shape shape = Shape.NOT_ENOUGH_DATA;
         List<Estimate> band = List.of();
         Estimate gain = null;
+        int knee = 0;
         if (prediction.isFitted()) {
             LoadCheck check = gainers.getOrDefault(location, LoadCheck.NONE);
             if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN) check = programCheck;
@@ -105,6 +115,16 @@ final class Judge {
             if (shape == Shape.NOT_ENOUGH_DATA && gainers.containsKey(location)) doubts.add(Caveats.UNCONTROLLED);
             band = new ArrayList<>();
             for (Estimate estimate : prediction.band()) band.add(temper(estimate, shape, check));
+            if (shape == Shape.PAYS_UNTIL) knee = prediction.kneePercent();
+            DoubleUnaryOperator most = headroom.mostFor(location);
+            if (exceeds(band, most)) {
+                List<Estimate> measured = band;
+                knee = kneeUnder(measured, most);
+                band = Curve.band(percent ->
+                        limited(measured.get(percent / Curve.FIT_STEP_PERCENT), most.applyAsDouble(percent)));
+                shape = shape == Shape.NOT_ENOUGH_DATA ? shape : Shape.PAYS_UNTIL;
+                doubts.add(Caveats.BEHIND_A_QUEUE);
+            }
             gain = band.get(Prediction.REPORTED_SPEEDUP / Curve.FIT_STEP_PERCENT);
         }
         return new Finding(
@@ -112,7 +132,7 @@ final class Judge {
                 0,
                 gain,
                 shape,
-                shape == Shape.PAYS_UNTIL ? prediction.kneePercent() : 0,
+                shape == Shape.PAYS_UNTIL ? knee : 0,
                 shape == Shape.NOT_ENOUGH_DATA ? secondsNeeded(prediction, gain) : 0,
                 new Curve(prediction.measurements.points(), List.copyOf(band)),
                 dossier.experiments.size(),
@@ -124,12 +144,35 @@ final class Judge {
                 Makeup.UNKNOWN);
     }
 
+    private static boolean exceeds(List<Estimate> band, DoubleUnaryOperator most) {
+        return band.get(Prediction.REPORTED_SPEEDUP / Curve.FIT_STEP_PERCENT).low()
+                > most.applyAsDouble(Prediction.REPORTED_SPEEDUP) + HEADROOM_MARGIN;
+    }
+
+    private static int kneeUnder(List<Estimate> band, DoubleUnaryOperator most) {
+        return Curve.FIT_STEP_PERCENT
+                * IntStream.range(1, band.size())
+                        .filter(step -> band.get(step).value() >= most.applyAsDouble(step * Curve.FIT_STEP_PERCENT))
+                        .findFirst()
+                        .orElse(1);
+    }
+
+    /** The busy thread's work may not grow with the visits after all, so the interval still reaches what was measured. */
+    private static Estimate limited(Estimate measured, double most) {
+        return new Estimate(
+                Math.min(measured.value(), most),
+                Math.min(measured.low(), Math.max(most / 2, most - HEADROOM_MARGIN)),
+                measured.high());
+    }
+
     private Shape shape(Location location, Prediction prediction, LoadCheck.Limit limit) {
         Estimate gain = prediction.gain();
         if (gainers.containsKey(location) && limit == LoadCheck.Limit.CODE) {
             return prediction.kneePercent() > 0 ? Shape.PAYS_UNTIL : Shape.KEEPS_PAYING;
         }
-        if (gain.value() <= -NOTHING_AT_LEAST && prediction.chanceOfLoss() <= allowed(prediction)) {
+        // Pauses that do harm look like a loss.
+        boolean mayLose = !estimator.fidelity.isSuspect() || gain.high() < 0;
+        if (mayLose && gain.value() <= -NOTHING_AT_LEAST && prediction.chanceOfLoss() <= allowed(prediction)) {
             return Shape.MAKES_WORSE;
         }
         if (limit == LoadCheck.Limit.LOAD && gain.value() >= WORTHWHILE) return Shape.LOAD_LIMITED;

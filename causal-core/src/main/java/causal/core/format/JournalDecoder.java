@@ -69,7 +69,8 @@ final class JournalDecoder {
             case "stack" -> stacks.put(record.whole("id"), pool.share(newStack(record)));
             case "source" -> sink.describe(source(record));
             case "experiment", "dilated-experiment", "wide-experiment", "work-experiment" ->
-                sink.experiment(oneHost.correct(experiment(record)));
+                sink.experiment(oneHost.correct(experiment(record, Instrument.changing(record.small("speedup")))));
+            case "self-test" -> sink.experiment(experiment(record, Instrument.selfTest(record.small("speedup"))));
             case "members" ->
                 sink.describe(LocationInfo.ofContext(
                         location(record),
@@ -135,10 +136,9 @@ final class JournalDecoder {
                 Set.of()));
     }
 
-    private Experiment experiment(Fields record) {
+    private Experiment experiment(Fields record, Instrument instrument) {
         var latencies = new ArrayList<Latency>();
         for (Object latency : record.list("latencies")) latencies.add(latency(Fields.asObject(latency)));
-        Instrument instrument = Instrument.changing(record.small("speedup"));
         List<?> remote = record.rows("remote", 3);
         return new Experiment(
                 location(record),

@@ -76,19 +76,22 @@ public final class JournalEncoder {
         end();
     }
 
+    /** A reader that skips unknown fields would take the other kinds for plain ones. */
+    private static String typeOf(Experiment experiment) {
+        if (experiment.isSelfTest()) return "self-test";
+        if (experiment.instrument().dilationPercent() > 0) return "dilated-experiment";
+        if (experiment.countsWork()) return "work-experiment";
+        return experiment.location().isWide() ? "wide-experiment" : "experiment";
+    }
+
     void experiment(Experiment experiment) throws IOException {
         long[] visits = visits(experiment.throughputs());
         for (Latency latency : experiment.latencies()) name(latency.point());
         int dilation = experiment.instrument().dilationPercent();
-        // A reader that skips unknown fields would take the other kinds for plain ones.
-        begin(
-                dilation > 0
-                        ? "dilated-experiment"
-                        : experiment.countsWork()
-                                ? "work-experiment"
-                                : experiment.location().isWide() ? "wide-experiment" : "experiment",
-                experiment.location());
-        field("speedup", experiment.changePercent());
+        begin(typeOf(experiment), experiment.location());
+        field(
+                "speedup",
+                experiment.isSelfTest() ? experiment.instrument().speedupPercent() : experiment.changePercent());
         if (dilation > 0) {
             Experiment.Remote remote = experiment.remote();
             field("dilation", dilation);

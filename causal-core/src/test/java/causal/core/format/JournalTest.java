@@ -14,6 +14,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import causal.core.Arguments;
 import causal.core.Binary;
 import causal.core.Experiment;
+import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
@@ -48,6 +50,28 @@ class JournalTest {
     void readsBackAllThatWasWritten() throws IOException {
         Example.write(journal);
         assertThat(read(journal)).isEqualTo(Example.PROFILE);
+    }
+
+    @Test
+    void aSelfTestHasATypeThatNoOlderReaderTakesForABaseline() throws IOException {
+        var test = new Experiment(
+                Example.LINE,
+                Instrument.selfTest(50),
+                Experiment.Stage.REFINE,
+                1,
+                0,
+                9,
+                2,
+                1,
+                4,
+                List.of(),
+                List.of(),
+                Health.UNKNOWN,
+                Experiment.Remote.NONE);
+        Example.write(journal, Example.RUN.info(), test);
+
+        assertThat(Example.read(journal).runs().get(0).experiments()).containsExactly(test);
+        assertThat(journal).content().contains("\"self-test\"").doesNotContain("\"experiment\"");
     }
 
     @Test

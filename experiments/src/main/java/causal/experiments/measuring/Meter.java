@@ -108,9 +108,10 @@ final class Meter implements Subject.Window {
     @Override
     public Optional<Experiment> result(Trial trial) {
         long wallNanos = wallNanos();
-        long pauseNanos = trial.instrument().isSpeedup() || trial.instrument().dilationPercent() > 0
-                ? end.pauseNanos - start.pauseNanos
-                : 0;
+        long pauseNanos =
+                trial.instrument().speedupPercent() > 0 || trial.instrument().dilationPercent() > 0
+                        ? end.pauseNanos - start.pauseNanos
+                        : 0;
         // Credit that comes in lumps can run a little ahead of the time.
         if (pauseNanos < 0 || pauseNanos > 2 * wallNanos) return Optional.empty();
         var throughputs = new ArrayList<Throughput>();

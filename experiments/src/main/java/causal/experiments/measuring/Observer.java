@@ -10,6 +10,7 @@ import causal.experiments.sampling.Collector;
 import causal.experiments.scheduling.Trial;
 import causal.experiments.system.MachineMonitor;
 import causal.experiments.system.ProcessStatus;
+import causal.experiments.system.Quota;
 import causal.shim.Layout;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -33,6 +34,7 @@ public final class Observer implements Subject, AutoCloseable {
     private final Set<String> automatic = new HashSet<>();
     private final MissingPercentiles missingPercentiles;
     private final MachineMonitor machine = new MachineMonitor();
+    private final Quota quota = new Quota();
     private final long startNanos = System.nanoTime();
     private long talliedNanos = startNanos;
     private long talliedPauseNanos;
@@ -124,6 +126,11 @@ public final class Observer implements Subject, AutoCloseable {
     @Override
     public long samplesInScope() {
         return collector.samplesInScope();
+    }
+
+    @Override
+    public long throttlingPeriodNanos(long now) {
+        return quota.throttlingPeriodNanos(now);
     }
 
     @Override

@@ -48,6 +48,7 @@ final class PairedWindows extends Course {
         hasBegun = true;
         plannedUnit = unit;
         Scheduler scheduler = scheduler();
+        scheduler.noteQuota(subject.throttlingPeriodNanos(now));
         Optional<Trial> trial = isPossible && isTimeFor(now, beginNanos) ? scheduler.next() : Optional.empty();
         trial.ifPresent(logbook::announce);
         return trial;

@@ -48,6 +48,9 @@ public interface Subject {
 
     long samplesInScope();
 
+    /** The period of the quota that stops it again and again, or 0. */
+    long throttlingPeriodNanos(long now);
+
     /** Whether it or the launcher is stopped, as by Ctrl-Z. */
     boolean isStopped();
 }

@@ -24,10 +24,13 @@ public final class PerfSamplers implements AutoCloseable {
     private static final int MOST_EVENTS = 512;
     private static final long REVIEW_NANOS = 400_000_000;
     private static final int SILENT_REVIEWS = 3;
+    /** A new period discards the time since the last sample, which would be much of a thread that seldom runs. */
+    private static final int SAMPLES_PER_PERIOD = 80;
 
     private static final class Sampled {
         final PerfEvent event;
         int silentReviews;
+        int samplesAtPeriod;
 
         Sampled(PerfEvent event) {
             this.event = event;
@@ -72,6 +75,7 @@ public final class PerfSamplers implements AutoCloseable {
                     || ticks.merge(sample.tid(), 1, Integer::sum) == TICKS_TO_BE_BUSY) attach(sample);
         } else if (sample.has(Layout.SAMPLE_FROM_PERF)) {
             thread.silentReviews = 0;
+            thread.samplesAtPeriod++;
             hasFired = true;
         } else {
             ticksUnderPerf++;
@@ -86,8 +90,12 @@ public final class PerfSamplers implements AutoCloseable {
         drawPeriod();
         threads.values().removeIf(thread -> {
             boolean silent = ++thread.silentReviews > SILENT_REVIEWS;
-            if (silent) thread.event.close();
-            else thread.event.setPeriod(periodNanos);
+            if (silent) {
+                thread.event.close();
+            } else if (thread.samplesAtPeriod >= SAMPLES_PER_PERIOD) {
+                thread.event.setPeriod(periodNanos);
+                thread.samplesAtPeriod = 0;
+            }
             return silent;
         });
     }

@@ -47,6 +47,10 @@ final class Candidate {
         if (stage == Experiment.Stage.REFINE) refinements++;
     }
 
+    boolean isRunning() {
+        return activity == Stack.Activity.RUNNING;
+    }
+
     double gain() {
         return standing.gain();
     }

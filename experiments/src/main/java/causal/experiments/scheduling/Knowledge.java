@@ -113,7 +113,7 @@ final class Knowledge {
         estimator = new Estimator(runs(), metric, sampled);
         LoadCheck check = LoadCheck.NONE;
         for (var entry : estimator.evidence.dossiers.entrySet()) {
-            if (entry.getValue().controls.isEmpty()) continue;
+            if (entry.getValue().controls.isEmpty() || entry.getValue().repeatsControls) continue;
             Estimator.Standing standing = estimator.standing(entry.getKey());
             if (standing.gain() > CLEAR_ERRORS * standing.error())
                 check = check.plus(estimator.check(entry.getKey(), entry.getValue(), standing.gain()));

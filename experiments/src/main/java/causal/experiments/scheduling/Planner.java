@@ -1,17 +1,15 @@
 package causal.experiments.scheduling;
 
-import causal.analysis.estimation.LoadCheck;
 import causal.core.Experiment.Stage;
 import causal.core.Instrument;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Lays out the trials of one pair: a baseline with an experiment on either side, or a deal of the user's speedups. */
+/** Lays out the trials of one pair: a baseline with an experiment on either side, or a deal of the user's speedups. Where the pauses mislead, it is an experiment between a baseline and its own self-test, and a slowdown. */
 final class Planner {
     private static final double RANDOM_SHARE = 0.06;
     /** The wide targets' share of the experiments. The rest go to single locations. */
@@ -23,20 +21,10 @@ final class Planner {
     /** The longest deal; a longer group is dealt over several pairs. */
     private static final int HAND = 6;
 
-    private static final double CONTROLS_WHILE_UNKNOWN = 0.6;
-    private static final double CONTROLS_ONCE_KNOWN = 0.04;
-    private static final int CONTROLS_BEFORE_EASING = 24;
-    /** What a control should cost, in percent. A program with this much to spare is still seen to keep up. */
-    private static final double GENTLE_COST = 6;
-    /** The cost once gentle controls have drowned in the noise. */
-    private static final double FIRM_COST = 15;
-
-    /** The gentle controls may take this long together. */
-    private static final double GENTLE_NANOS = 3.5e8;
-
     private record Slot(Candidate candidate, Instrument instrument, Stage stage) {
         boolean mayLeaveBacklog() {
             return candidate.location.isWide()
+                    && instrument.isSpeedup()
                     && (candidate.tries <= 2 || candidate.paysBy(2))
                     && candidate.ceiling * instrument.speedupPercent() / 50 > BACKLOG_GAIN;
         }
@@ -44,16 +32,19 @@ final class Planner {
 
     private final List<Integer> group;
     private final boolean baselinesOnly;
+    private final boolean selfTests;
     private final RandomGenerator random;
+    private final Controls controls;
     private final List<Integer> deck = new ArrayList<>();
     private long pair;
-    private int controls;
     private double wideTurns;
     private boolean leavesBacklog;
 
-    Planner(List<Integer> group, RandomGenerator random) {
+    Planner(List<Integer> group, int hosts, RandomGenerator random) {
         this.group = List.copyOf(group);
         this.random = random;
+        selfTests = group.isEmpty() && hosts == 1;
+        controls = new Controls(random);
         boolean anySpeedup = false;
         for (int speedup : group) anySpeedup |= speedup > 0;
         baselinesOnly = !group.isEmpty() && !anySpeedup;
@@ -71,20 +62,26 @@ final class Planner {
             Allocation allocation,
             List<Candidate> wide,
             List<Candidate> justSeen,
-            LoadCheck.Limit limit,
-            boolean needsControls,
+            Controls.Doubts doubts,
             Timing timing) {
-        Slot control = baselinesOnly || !needsControls
+        // A pair of the user's speedups is longer, so there are fewer chances.
+        Slot control = baselinesOnly
                 ? null
-                : control(
-                        Stream.concat(wide.stream(), Stream.ofNullable(allocation.leader()))
-                                .filter(each -> each.paysBy(2.5))
-                                .max(Comparator.comparingDouble(Candidate::gain))
-                                .orElse(null),
-                        limit,
-                        timing);
+                : controls.slowdown(doubts, timing, group.isEmpty() ? 1 : 2)
+                        .or(() -> selfTests && !doubts.needsSelfTests() ? controls.selfTest(doubts) : Optional.empty())
+                        .map(each -> new Slot(each.target(), each.instrument(), Stage.REFINE))
+                        .orElse(null);
         List<Slot> slots = new ArrayList<>();
-        if (group.isEmpty()) {
+        if (selfTests && doubts.needsSelfTests()) {
+            Slot sped = choose(allocation, wide, justSeen, null);
+            slots.add(new Slot(sped.candidate, Instrument.selfTest(sped.instrument.speedupPercent()), sped.stage));
+            slots.add(sped);
+            slots.add(slot(sped.candidate, 0, sped.stage));
+            if (doubts.mayBeSlowedFreely())
+                slots.add(new Slot(sped.candidate, Instrument.changing(-sped.instrument.speedupPercent()), sped.stage));
+            else if (control != null) slots.add(control);
+            if (random.nextBoolean()) Collections.reverse(slots);
+        } else if (group.isEmpty()) {
             Slot first = choose(allocation, wide, justSeen, null);
             slots.add(first);
             slots.add(control != null ? control : choose(allocation, wide, justSeen, first.candidate));
@@ -144,19 +141,6 @@ final class Planner {
         Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(avoid);
         Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
         return slot(candidate, atRandom ? 50 : Allocation.speedup(candidate, stage), stage);
-    }
-
-    private @Nullable Slot control(@Nullable Candidate leader, LoadCheck.Limit limit, Timing timing) {
-        if (leader == null) return null;
-        boolean known = limit != LoadCheck.Limit.UNKNOWN;
-        double chance = known ? CONTROLS_ONCE_KNOWN : CONTROLS_WHILE_UNKNOWN;
-        if (!known && controls > CONTROLS_BEFORE_EASING) chance /= 2;
-        // A pair of the user's speedups is longer, so there are fewer chances.
-        if (random.nextDouble() >= (group.isEmpty() ? chance : 2 * chance)) return null;
-        double cost = known || (controls + 1) * timing.costNanos() < GENTLE_NANOS ? GENTLE_COST : FIRM_COST;
-        controls++;
-        long percent = 5 * Math.round(cost * 50 / leader.gain() / 5);
-        return new Slot(leader, new Instrument(0, (int) Math.max(5, Math.min(100, percent)), 0), Stage.REFINE);
     }
 
     private Candidate anyOf(List<Candidate> candidates) {

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Chooses the experiments of one run, spending them where they change the answer. For one thread. */
@@ -34,6 +35,7 @@ public final class Scheduler {
     private final boolean untilConfident;
     private final Queue<Trial> planned = new ArrayDeque<>();
     private boolean awaitingResult;
+    private long quotaPeriodNanos;
     private @Nullable Candidate probed;
     private @Nullable Candidate leader;
 
@@ -48,7 +50,7 @@ public final class Scheduler {
      */
     public Scheduler(
             List<Integer> speedups, boolean untilConfident, Profile history, RunInfo run, RandomGenerator random) {
-        this(new Planner(speedups, random), untilConfident, history, run);
+        this(new Planner(speedups, run.hosts(), random), untilConfident, history, run);
     }
 
     private Scheduler(Planner planner, boolean untilConfident, Profile history, RunInfo run) {
@@ -78,6 +80,11 @@ public final class Scheduler {
         knowledge.add(tally);
     }
 
+    /** Takes the period of the quota that stops the program again and again, or 0. */
+    public void noteQuota(long periodNanos) {
+        quotaPeriodNanos = periodNanos;
+    }
+
     /** Empty while there are no visits or no samples in scope, and for good once {@link #settled}. */
     public Optional<Trial> next() {
         // The program may have changed while a trial was dropped, so the rest of its pair would not compare.
@@ -88,7 +95,7 @@ public final class Scheduler {
         awaitingResult = false;
         if (planned.isEmpty() && !settled()) planPair();
         awaitingResult = !planned.isEmpty();
-        return Optional.ofNullable(planned.poll());
+        return Optional.ofNullable(planned.poll()).map(trial -> trial.inWholePeriods(quotaPeriodNanos));
     }
 
     /**
@@ -166,10 +173,13 @@ public final class Scheduler {
         Candidate best = leader != null
                 ? leader
                 : wide.stream().max(Comparator.comparingDouble(Candidate::gain)).orElse(null);
-        int probe =
-                slow == null && best != null && planner.choosesSpeedups() && knowledge.limit() != LoadCheck.Limit.LOAD
-                        ? lengths.startProbe(best, usual, cadence.nowNanos())
-                        : 0;
+        int probe = slow == null
+                        && best != null
+                        && quotaPeriodNanos == 0
+                        && planner.choosesSpeedups()
+                        && knowledge.limit() != LoadCheck.Limit.LOAD
+                ? lengths.startProbe(best, usual, cadence.nowNanos())
+                : 0;
         if (probe > 0 && best != null) {
             probed = best;
             planned.addAll(planner.probe(best, usual.stretched(probe)));
@@ -178,9 +188,13 @@ public final class Scheduler {
         Timing timing =
                 slow == null ? usual.stretched(lengths.factor()) : Timing.forPeriod(slow.name, slow.periodNanos());
         if (planner.makesOnlyBaselines()) timing = timing.unhurried();
-        // A latency's gain is real under any load, so it needs no controls.
-        planned.addAll(
-                planner.plan(allocation, wide, candidates.justSeen(), knowledge.limit(), !point.latency, timing));
+        var doubts = new Controls.Doubts(
+                point.latency ? LoadCheck.Limit.CODE : knowledge.limit(),
+                !point.latency,
+                estimator.fidelity,
+                quotaPeriodNanos > 0,
+                Stream.concat(wide.stream(), Stream.ofNullable(leader)).toList());
+        planned.addAll(planner.plan(allocation, wide, candidates.justSeen(), doubts, timing));
         if (slow != null) slow.servedNanos += planned.size() * timing.costNanos();
     }
 }

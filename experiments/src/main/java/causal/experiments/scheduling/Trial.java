@@ -29,6 +29,23 @@ public record Trial(
         return new Trial(location, instrument, Experiment.Stage.RANDOM, 0, 0, 0, "", 0, Set.of());
     }
 
+    /** A program that a quota stops has the same rate only over whole periods, after one in which the quota is used up. Each wait ends a little early, while the driver is stopped too, so that it wakes as the next period begins. */
+    Trial inWholePeriods(long periodNanos) {
+        if (periodNanos == 0) return this;
+        long early = periodNanos / 6;
+        long length = (lengthNanos + periodNanos - 1) / periodNanos * periodNanos - early;
+        return new Trial(
+                location,
+                instrument,
+                stage,
+                pair,
+                Math.max(leadInNanos, periodNanos - early),
+                length,
+                alignOn,
+                patienceNanos + periodNanos,
+                members);
+    }
+
     public Trial with(Instrument other) {
         return new Trial(location, other, stage, pair, leadInNanos, lengthNanos, alignOn, patienceNanos, members);
     }

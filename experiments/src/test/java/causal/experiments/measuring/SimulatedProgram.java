@@ -154,6 +154,11 @@ final class SimulatedProgram implements Subject, Clock {
     }
 
     @Override
+    public long throttlingPeriodNanos(long now) {
+        return 0;
+    }
+
+    @Override
     public boolean isStopped() {
         return stopped;
     }

@@ -74,6 +74,12 @@ public final class Coverage {
         return model;
     }
 
+    static Model harmed(Random random, double pauseHarm) {
+        Model model = Model.random(random);
+        model.pauseHarm = pauseHarm;
+        return model;
+    }
+
     public static void main(String[] args) {
         int runs = Integer.parseInt(args[0]);
         System.out.printf(
@@ -87,6 +93,8 @@ public final class Coverage {
         print("flat, 10 s", of(random -> Model.flat(random, false), 1, 10, runs / 10));
         print("flat, threads hidden", of(random -> Model.flat(random, true), 1, 10, runs / 10));
         print("hot lines mingled", of(Model::mingled, 1, 10, runs / 2));
+        print("pauses do harm", of(random -> harmed(random, 0.7), 1, 10, runs / 2));
+        print("pauses do a little harm", of(random -> harmed(random, 0.15), 1, 10, runs / 2));
         print("two phases, 20 s", of(Coverage::phased, 1, 20, runs / 2));
         print("a visit a second, 600 s", of(random -> Model.uneven(1000), 1, 600, runs / 10));
         print("no worthwhile line", of(random -> Model.worthless(), 1, 10, runs));

@@ -29,8 +29,17 @@ class CoverageTest {
     void linesThatNothingTellsApartAreMeasuredOneByOne() {
         Coverage coverage = Coverage.of(Model::mingled, 1, 10, 40);
 
-        assertThat(coverage.heldPercent()).isGreaterThan(85);
-        assertThat(coverage.falsePercent()).isLessThanOrEqualTo(25);
+        assertThat(coverage.heldPercent()).isGreaterThan(90);
+        assertThat(coverage.falsePercent()).isLessThanOrEqualTo(15);
+    }
+
+    @Test
+    void selfTestsCorrectPausesThatDoHarm() {
+        Coverage coverage = Coverage.of(random -> Coverage.harmed(random, 0.7), 1, 10, 40);
+
+        assertThat(coverage.heldPercent()).isGreaterThan(90);
+        assertThat(coverage.rightRuns).isGreaterThan(30);
+        assertThat(coverage.falsePercent()).isLessThanOrEqualTo(5);
     }
 
     @Test

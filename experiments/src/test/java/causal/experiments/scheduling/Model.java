@@ -24,6 +24,9 @@ final class Model {
     /** For so long after a change of plan, a queue hides the second thread. */
     double queueNanos;
 
+    /** The share of each pause that also holds up the critical thread, as under a quota. */
+    double pauseHarm;
+
     double visitsEach = 1;
     boolean latency;
     /** Samples tell nothing of their thread, as if the threads took turns. The first guess at contexts is then wrong. */

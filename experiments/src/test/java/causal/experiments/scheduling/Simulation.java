@@ -4,6 +4,7 @@ import causal.analysis.verdicts.Analysis;
 import causal.analysis.verdicts.Ranking;
 import causal.core.Experiment;
 import causal.core.Health;
+import causal.core.Instrument;
 import causal.core.Latency;
 import causal.core.Location;
 import causal.core.LocationInfo;
@@ -53,6 +54,9 @@ final class Simulation {
 
     private Counters tally = new Counters();
     private double now;
+    /** When the target or the instrument last changed. */
+    private double planned;
+
     private double usualNanos;
     private double backlog;
     private long visit;
@@ -76,7 +80,7 @@ final class Simulation {
                 experiments.add(experiment);
                 scheduler.record(experiment);
             } else {
-                advance(NOWHERE, 0, 2e7, 0);
+                advance(NOWHERE, Instrument.NONE, 2e7, 0);
             }
             scheduler.observe(closeTally());
         }
@@ -84,14 +88,16 @@ final class Simulation {
     }
 
     private Experiment perform(Trial trial) {
+        Trial last = trials.isEmpty() ? null : trials.get(trials.size() - 1);
+        if (last == null
+                || !last.location().equals(trial.location())
+                || !last.instrument().equals(trial.instrument())) planned = now;
         trials.add(trial);
         if (!trial.members().isEmpty())
             locations.put(trial.location(), LocationInfo.ofContext(trial.location(), trial.members()));
-        double planned = now;
-        advance(trial.location(), trial.instrument().changePercent(), (double) trial.leadInNanos(), planned);
+        advance(trial.location(), trial.instrument(), (double) trial.leadInNanos(), planned);
         long start = (long) now;
-        Counters window =
-                advance(trial.location(), trial.instrument().changePercent(), (double) trial.lengthNanos(), planned);
+        Counters window = advance(trial.location(), trial.instrument(), (double) trial.lengthNanos(), planned);
         long visits = (long) window.visits;
         var histogram = List.of(new Latency.Bucket((long) (window.busy / visits), visits));
         return new Experiment(
@@ -111,19 +117,21 @@ final class Simulation {
     }
 
     /** Whole visits, until at least this much time has passed. */
-    private Counters advance(Location location, int speedupPercent, double nanos, double plannedAt) {
+    private Counters advance(Location location, Instrument instrument, double nanos, double plannedAt) {
+        int speedupPercent = instrument.speedupPercent();
         boolean[] selected = selection(location);
         var window = new Counters();
         while (window.wall < nanos) {
             int phase = phase(visit++);
             double[] usual = threadNanos(phase, selected, 0);
-            double[] changed = threadNanos(phase, selected, speedupPercent / 100.0);
+            double[] changed = threadNanos(phase, selected, instrument.changePercent() / 100.0);
+            double[] without = threadNanos(phase, selected, 1);
             double length = Math.max(Math.max(usual[0], usual[1]), model.paceNanos);
             double slowness = machine.slowness(length);
             double stall = machine.stallNanos(length);
             slowVisits[phase] += slowness;
             usualNanos += slowness * Math.max(usual[0], usual[1]) + stall;
-            boolean hidden = now - plannedAt < model.queueNanos && speedupPercent > 0;
+            boolean hidden = now - plannedAt < model.queueNanos && instrument.isSpeedup();
             int pacer = hidden || changed[0] >= changed[1] ? 0 : 1;
             double busy = slowness * changed[pacer] + stall;
             long[] hitsOn = {
@@ -131,14 +139,15 @@ final class Simulation {
                 sample(1, phase, slowness * usual[1], usual[1], selected)
             };
             long hits = hitsOn[0] + hitsOn[1];
-            double nanosPerHit = Math.max(0, speedupPercent) / 100.0 * SAMPLE_NANOS;
-            double pause = nanosPerHit * hitsOn[usual[0] - changed[0] >= usual[1] - changed[1] ? 0 : 1];
+            double nanosPerHit = speedupPercent / 100.0 * SAMPLE_NANOS;
+            double pause = nanosPerHit * hitsOn[usual[0] - without[0] >= usual[1] - without[1] ? 0 : 1];
             // The pauses follow the samples. Their luck shows in virtual time only if that thread sets the pace.
             if (usual[pacer] > changed[pacer])
                 busy += slowness * (usual[pacer] - changed[pacer]) - nanosPerHit * hitsOn[pacer];
+            busy += model.pauseHarm * pause;
             double wall = wait(busy + pause);
             long sleeping = sample(Model.SLEEPER, phase, wall, 0, selected);
-            double sleepPause = Math.max(0, speedupPercent) / 100.0 * sleeping * SAMPLE_NANOS;
+            double sleepPause = speedupPercent / 100.0 * sleeping * SAMPLE_NANOS;
             if (sleeping > 0 && speedupPercent > 0) {
                 // The sleeper's credit stretches the visit, and the stretch earns more credit.
                 sleepPause = wall * speedupPercent / (100.0 - Math.min(90, speedupPercent));

@@ -62,7 +62,7 @@ public final class TraceReport {
         int speedup = experiment.changePercent();
         String location = Names.full(experiment.location());
         String name = speedup == 0
-                ? "baseline"
+                ? experiment.isSelfTest() ? location + " self-test" : "baseline"
                 : location + " " + Math.abs(speedup) + (experiment.isControl() ? " % slower" : " % faster");
         event("X", name, (double) experiment.startNanos())
                 .number("dur", experiment.wallNanos() / NANOS_PER_MICROSECOND)

@@ -1,0 +1,96 @@
+package causal.analysis.estimation;
+
+import causal.core.Location;
+import causal.core.Stack;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
+import java.util.function.Predicate;
+
+/**
+ * Finds the limit behind a deep queue without waiting for the queue to fill. A thread that other threads feed, and that is
+ * busy for a share u of the time, can take only so much more: no change elsewhere gains more than 1 - u.
+ */
+public final class Headroom {
+    private static final double LEAST_BUSY = 0.4;
+    /** A thread that never rests may be running freely, whatever the visits. */
+    private static final double MOST_BUSY = 0.97;
+    /** One that sleeps or waits for something outside has a pace of its own. */
+    private static final double MOST_WAITING = 0.03;
+    /** Work that another role does too may move there. */
+    private static final double OWN_SHARE = 0.98;
+    /** Threads of one name share eight labels, so a larger pool cannot be counted. */
+    private static final int MOST_THREADS = 4;
+
+    /** A role, and the stacks that only it can run. */
+    private record Fed(int threads, Map<Stack, Double> nanos) {}
+
+    private final Estimator estimator;
+    private final List<Fed> fed = new ArrayList<>();
+
+    public Headroom(Estimator estimator, Roles roles) {
+        this.estimator = estimator;
+        if (!estimator.evidence.gauge.isThroughput()
+                || estimator.evidence.gauge.metric().isRunTime()) return;
+        Map<String, Map<Stack, Double>> byRole = new HashMap<>();
+        estimator
+                .sampled
+                .byStack()
+                .forEach((stack, spent) -> byRole.computeIfAbsent(roles.of(stack), role -> new HashMap<>())
+                        .put(stack, spent.nanos()));
+        byRole.forEach((role, stacks) -> {
+            int threads = roles.threadsIn(role);
+            if (threads > 0 && threads <= MOST_THREADS && isFed(stacks, threads))
+                fed.add(new Fed(threads, own(stacks)));
+        });
+    }
+
+    private boolean isFed(Map<Stack, Double> stacks, int threads) {
+        double running = 0;
+        double waiting = 0;
+        double woken = 0;
+        for (var each : stacks.entrySet()) {
+            double share = estimator.shareOf(each.getValue()) / threads;
+            if (each.getKey().isRunning()) running += share;
+            else waiting += share;
+            if (!each.getKey().setting().wokeAt().isEmpty()) woken += share;
+        }
+        return running > LEAST_BUSY && running < MOST_BUSY && waiting < MOST_WAITING && woken > running / 2;
+    }
+
+    private Map<Stack, Double> own(Map<Stack, Double> stacks) {
+        Map<Location, Double> byLine = new HashMap<>();
+        stacks.forEach((stack, nanos) -> {
+            if (stack.location() != null) byLine.merge(stack.location(), nanos, Double::sum);
+        });
+        Map<Stack, Double> own = new HashMap<>(stacks);
+        own.keySet()
+                .removeIf(stack -> stack.location() == null
+                        || byLine.getOrDefault(stack.location(), 0.0)
+                                < OWN_SHARE
+                                        * estimator.sampled.in(stack.location()).nanos());
+        return own;
+    }
+
+    /** The most that a target can gain, in percent, at each speedup in percent. */
+    public DoubleUnaryOperator mostFor(Location target) {
+        DoubleUnaryOperator most = percent -> 100;
+        for (Fed role : fed) {
+            double busy = shareOf(role, stack -> true);
+            double inTarget = shareOf(role, stack -> estimator.sampled.holds(target, stack));
+            DoubleUnaryOperator others = most;
+            most = percent -> Math.min(others.applyAsDouble(percent), 100 * (1 - busy) + percent * inTarget);
+        }
+        return most;
+    }
+
+    private double shareOf(Fed role, Predicate<Stack> isWanted) {
+        return estimator.shareOf(role.nanos.entrySet().stream()
+                        .filter(each -> isWanted.test(each.getKey()))
+                        .mapToDouble(Map.Entry::getValue)
+                        .sum())
+                / role.threads;
+    }
+}
