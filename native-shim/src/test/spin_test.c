@@ -3,7 +3,8 @@
 #include "unwind/spin_loops.h"
 
 /* Loops that are only looked at, and never run. */
-extern const char watches_flag[], watches_flag_end[], follows_list[], counts_down[];
+__attribute__((visibility("hidden"))) extern const char watches_flag[], watches_flag_end[], follows_list[],
+    counts_down[];
 
 #if defined(__x86_64__)
 __asm__(".text\n"

@@ -82,6 +82,7 @@ EXPORT int sem_wait(sem_t *semaphore) {
     if (REAL(sem_trywait)(semaphore) == 0) return 0;
     errno = saved_errno;
     struct books *books = begin_lock_wait(CALLER, FOR_PEER, NO_TIMEOUT);
+    if (books) books->woke_at = this_unwinder->walk.attribution.line;
     int result = REAL(sem_wait)(semaphore);
     end_call(books);
     return result;

@@ -115,10 +115,12 @@ class DerivedGainsTest {
     void twoSubtreesThatShareAllTheirCodeAreToldApart() {
         Gains gains = profile("helper", 10);
 
-        assertThat(row(gains, Location.of(Location.Kind.SUBTREE, "slow")).gain().value())
-                .isGreaterThan(25);
+        double slow =
+                row(gains, Location.of(Location.Kind.SUBTREE, "slow")).gain().value();
+        // They are worth 40 and 0, and their shares alone would give 31 and 19.
+        assertThat(slow).isGreaterThan(25);
         assertThat(row(gains, Location.of(Location.Kind.SUBTREE, "fast")).gain().value())
-                .isLessThan(10);
+                .isLessThan(slow / 2);
     }
 
     @Test

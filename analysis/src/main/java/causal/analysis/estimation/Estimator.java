@@ -122,7 +122,8 @@ public final class Estimator {
         double variance =
                 blank > 0 && blank < common.variance() ? Math.sqrt(blank * common.variance()) : common.variance();
         commonScatter = new Scatter(variance * common.freedom(), common.freedom());
-        evidence.dossiers.forEach(this::weighControls);
+        if (evidence.dossiers.values().stream().anyMatch(dossier -> !dossier.selfTests.isEmpty()))
+            evidence.dossiers.forEach(this::weighControls);
         if (fidelity.misleads()) evidence.dossiers.forEach(this::correct);
     }
 
@@ -153,7 +154,7 @@ public final class Estimator {
         Standing saved = straightLine(levels(location, dossier, dossier.selfTests));
         fidelity.add(location, new Standing(-saved.gain(), saved.error()), dossier.selfTests.size(), face);
         PairedLevels speedups = paired.get(location);
-        if (speedups == null || dossier.controls.isEmpty()) return;
+        if (speedups == null || face == 0 || dossier.controls.isEmpty()) return;
         Standing cost = straightLine(levels(location, dossier, dossier.controls));
         fidelity.addSlowdown(location, cost, dossier.controls.size(), face);
         fidelity.compare(location, straightLine(speedups), cost);
@@ -194,8 +195,10 @@ public final class Estimator {
                 .toList();
         boolean picked = later.stream().anyMatch(contrast -> contrast.stage() == Experiment.Stage.REFINE);
         // Those that came after the location's phase had ended say nothing of it.
-        long telling =
-                later.stream().filter(contrast -> contrast.selectedNanos() > 0).count();
+        boolean isTimed = contrasts.stream().anyMatch(contrast -> contrast.selectedNanos() > 0);
+        long telling = later.stream()
+                .filter(contrast -> !isTimed || contrast.selectedNanos() > 0)
+                .count();
         return picked && telling >= MIN_REFINED ? later : contrasts;
     }
 

@@ -17,6 +17,9 @@ final class Candidate {
     /** Whether samples count for it, as opposed to a wider target or a call site. */
     boolean ranked;
 
+    /** Whether it was found not to be worth what its context is. */
+    boolean disagrees;
+
     Set<Location> members = Set.of();
 
     final Map<String, Candidate> callSites = new HashMap<>();

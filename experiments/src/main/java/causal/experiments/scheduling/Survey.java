@@ -92,6 +92,7 @@ final class Survey {
             splits.addAll(gains.disagreeing().stream()
                     .filter(part -> part.kind() != Location.Kind.CONTEXT)
                     .toList());
+            splits.forEach(part -> candidates.candidate(part).disagrees = true);
             shortlist.forEach(line -> line.mostDerived = gains.mostDerivedFor(line.location));
         }
         var guess = new FirstGuess(sampled, splits);
@@ -139,7 +140,7 @@ final class Survey {
 
     private static double weight(Candidate candidate) {
         double weight = Math.sqrt(candidate.ceiling / 50);
-        if (candidate.location.kind() != Location.Kind.CONTEXT) weight *= BRANCH_WEIGHT;
+        if (candidate.location.kind() != Location.Kind.CONTEXT && !candidate.disagrees) weight *= BRANCH_WEIGHT;
         if (candidate.tries >= FEWEST_TRIES && candidate.paysBy(2)) return weight;
         if (candidate.activity != Stack.Activity.RUNNING) weight *= WAITING_WEIGHT;
         return candidate.tries < FEWEST_TRIES

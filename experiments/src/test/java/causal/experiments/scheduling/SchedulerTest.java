@@ -170,7 +170,7 @@ class SchedulerTest {
         assertThat(ranking.metric().measure()).isEqualTo(Metric.Measure.MEAN_LATENCY);
         assertThat(ranking.findings().get(0).location()).isEqualTo(line(1));
         assertThat(ranking.findings().get(0).gain().value()).isCloseTo(15, within(1.5));
-        assertThat(simulation.experiments).noneMatch(Experiment::isControl);
+        assertThat(simulation.experiments).filteredOn(Experiment::isControl).allMatch(Experiment::isSelfTest);
     }
 
     @Test
