@@ -26,7 +26,8 @@ struct workload {
     void (*slice)(long steps);
 };
 
-static double grain_us;
+/* Volatile, or the compiler lifts its load out of a branch, and a rank runs part of another rank's line. */
+static volatile double grain_us;
 static int percent_off;
 
 /* Dependent arithmetic that stays on the line that uses it. */
