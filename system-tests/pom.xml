@@ -16,7 +16,7 @@
   </properties>
 
   <profiles>
-    <!-- Adds the tests that run real servers under load. -->
+    <!-- Adds the longer tests, such as those that run real servers and MPI jobs. -->
     <profile>
       <id>slow</id>
       <properties>

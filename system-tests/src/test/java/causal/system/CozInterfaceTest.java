@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -73,6 +74,7 @@ class CozInterfaceTest {
     }
 
     @Test
+    @Tag("slow")
     void cozsViewerPlotsOurExport() throws IOException {
         Path viewer = Peers.file("/usr/share/coz-profiler/viewer/index.htm", "coz-profiler");
         Path chromium = Peers.command("chromium", "chromium");

@@ -70,6 +70,7 @@ class DerivedGainsTest {
     }
 
     @Test
+    @Tag("slow")
     void aLockIsARowAndChangesCanBeJoined() {
         Gains gains = profile("lock", 8);
         Location first = line(SOURCE, "// first inside");
@@ -124,6 +125,7 @@ class DerivedGainsTest {
     }
 
     @Test
+    @Tag("slow")
     void threadsInStepNeedNoProgressPoint() {
         Gains gains = profile("in-step", 10);
 

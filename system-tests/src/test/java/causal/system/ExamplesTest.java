@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -68,6 +69,7 @@ class ExamplesTest {
         "function, causal-cpu-rocprofsys-ndebug, cpu_impl_func.*",
         "line, causal-cpu-rocprofsys, .*causal\\.cpp:[0-9]+"
     })
+    @Tag("slow")
     void amdsPlainRunsPrintItsMessages(String mode, String program, String location) {
         Marked run = amdTest(mode, List.of(), program, "70 10 432525 100000000");
         assertThat(run.experiments()).anyMatch(each -> each.location().name().matches(location));
@@ -91,6 +93,7 @@ class ExamplesTest {
         "line, -S, causal.cpp:100",
         "line, -S, causal.cpp:110"
     })
+    @Tag("slow")
     void amdsEndToEndRunsMakeOneExperimentForEachSpeedup(String mode, String flag, String location) {
         String program = "causal-cpu-rocprofsys";
         List<String> flags = words("-n 1 -e -s 0 10 20 30 -B " + program + " " + flag + " " + location);

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -60,6 +61,7 @@ class HarmlessTest {
         "makes_too_many_points, over 1024 progress points",
         "has_more_processes_than_the_table_holds, some processes could not be followed"
     })
+    @Tag("slow")
     void aLimitIsReportedAndNotFatal(String name, String note) {
         assertThat(Profiled.briefly(folder, "--", Cases.PROGRAM, name).err()).contains(note);
         assertThat(Profiled.profile(folder).runs().get(0).notes()).anyMatch(text -> text.contains(note));
@@ -68,6 +70,7 @@ class HarmlessTest {
     /** These meet a sample in a narrow moment, so they need many. */
     @ParameterizedTest
     @ValueSource(strings = {"stops_its_threads_with_signals", "fills_the_queue_of_signals"})
+    @Tag("slow")
     void overManySamplesAProgramThat(String name) {
         try (var run = new Profiled(folder, "--", Cases.PROGRAM, name)) {
             assertThat(run.await(() -> Profiled.samples(folder) > 1000)
@@ -203,6 +206,7 @@ class HarmlessTest {
 
     @ParameterizedTest
     @CsvSource({"libjemalloc.so.2, libjemalloc2", "libtcmalloc_minimal.so.4, libtcmalloc-minimal4"})
+    @Tag("slow")
     void anAllocatorWorksLinkedOrPreloaded(String library, String debianPackage) throws Exception {
         String path = new Command(folder, "gcc", "-print-file-name=" + library)
                 .succeed()

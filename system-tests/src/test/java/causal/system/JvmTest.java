@@ -19,6 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,6 +98,7 @@ class JvmTest {
     }
 
     @Test
+    @Tag("slow")
     void showsTheNativeLinesOfJniCode() throws IOException {
         new Command(folder, "gcc", "-O1", "-g", "-shared", "-fPIC", SCALE, "-o", "libscale.so").succeed();
         Marked run = until(
@@ -109,6 +111,7 @@ class JvmTest {
     }
 
     @Test
+    @Tag("slow")
     void scopesByPackageAndMethodAndProposesAProgressPoint() {
         Marked run = until(
                 soFar -> hasRun(soFar, 500),
@@ -128,6 +131,7 @@ class JvmTest {
 
     @ParameterizedTest
     @CsvSource({"false, G1", "false, Parallel", "false, Z", "true, G1", "true, Parallel", "true, Z"})
+    @Tag("slow")
     void pausesAmidMonitorsAndCollections(boolean newest, String collector) throws IOException {
         String computes = line("// three quarters");
         Marked run = until(
@@ -148,6 +152,7 @@ class JvmTest {
 
     @ParameterizedTest
     @CsvSource({"false, -XX:ArchiveClassesAtExit, -XX:SharedArchiveFile", "true, -XX:AOTCacheOutput, -XX:AOTCache"})
+    @Tag("slow")
     void profilesClassesThatComeFromACache(boolean newest, String writes, String reads) throws IOException {
         Path java = newest ? newestJava() : JAVA;
         Path jar = Files.createTempDirectory(folder, "cached").resolve("shop.jar");

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -280,6 +281,7 @@ class LauncherTest {
     }
 
     @Test
+    @Tag("slow")
     void aRunWithoutExperimentsSaysWhy() throws Exception {
         assertThat(launch("--", "sh", "-c", "exit 4"))
                 .matches(result -> result.status() == 4 && result.err().contains("has no progress point"));
@@ -335,6 +337,7 @@ class LauncherTest {
     }
 
     @Test
+    @Tag("slow")
     void theSelfCheckComparesPredictionsWithRealSpeedups() {
         Command.Result result = launch("--self-check");
         List<Double> errors = Pattern.compile("(?m)^(?:serial|barrier|slack|lock) .* % +([\\d.]+)$")

@@ -7,10 +7,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Software that nobody here wrote gives its usual results, and a profile. */
+@Tag("slow")
 class RealSoftwareTest {
     @TempDir
     Path folder;

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -31,6 +32,7 @@ class ShimBinaryTest {
     }
 
     @Test
+    @Tag("slow")
     void itCrossCompilesForAarch64AndItsUnitTestsPassThere() throws IOException {
         Path compiler = Peers.command("aarch64-linux-gnu-gcc", "gcc-aarch64-linux-gnu");
         Peers.file("/usr/aarch64-linux-gnu/include/link.h", "libc6-dev-arm64-cross");

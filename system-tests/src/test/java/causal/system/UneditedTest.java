@@ -12,10 +12,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Progress points that are named on the command line, in native programs. */
+@Tag("slow")
 class UneditedTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("unedited");
     private static final String NO_BREAKPOINTS = "hardware breakpoints are not available";
