@@ -85,6 +85,24 @@ CALLED void run_in_phases(void) {
     WORK(300000);
 }
 
+CALLED void two_thirds(void) {
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+}
+
+CALLED void one_third(void) {
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+    WORK(1000);
+}
+
 static void run_pair(void *(*ends)(void *), void *(*other)(void *)) {
     pthread_t threads[2];
     pthread_create(&threads[0], NULL, ends, NULL);
@@ -102,4 +120,6 @@ int main(int count, char **words) {
     if (!strcmp(words[1], "free")) run_pair(run_to_the_end, run_freely);
     if (!strcmp(words[1], "faults")) touch_new_pages();
     if (!strcmp(words[1], "batch")) run_in_phases();
+    if (!strcmp(words[1], "thin"))
+        for (; goes_on(); one_third()) two_thirds();
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.analysis.verdicts.Analysis;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Gains;
+import causal.analysis.verdicts.Lead;
+import causal.analysis.verdicts.PageFaults;
 import causal.analysis.verdicts.WhatIf;
 import causal.core.Location;
 import causal.core.Profile;
@@ -64,9 +66,21 @@ class DerivedGainsTest {
 
     @Test
     void pageFaultsAreNamed() {
-        assertThat(row(profile("faults", 2), line(SOURCE, "// faults")).makeup().pageFaults())
-                .isGreaterThan(0.5);
+        Gains gains = profile("faults", 2);
+
+        assertThat(row(gains, line(SOURCE, "// faults")).makeup().pageFaults()).isGreaterThan(0.5);
+        // Reusing the pages would spare the unmapping too, which leaves nearly nothing.
+        PageFaults faults = PageFaults.of(gains).orElseThrow();
+        assertThat(faults.gain().value()).isGreaterThan(100 * faults.share() + 3);
         assertThat(report()).contains("Page faults take", "in system calls");
+    }
+
+    @Test
+    void aThinlySpreadGainOpensWithTheBranchesOfMain() {
+        assertThat(Lead.all(profile("thin", 3)))
+                .extracting(lead -> lead.finding().location().name())
+                .containsExactly("two_thirds", "one_third");
+        assertThat(report()).contains("Optimise two_thirds and what it calls");
     }
 
     @Test

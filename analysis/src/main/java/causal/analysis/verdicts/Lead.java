@@ -20,13 +20,23 @@ public record Lead(Finding finding, List<String> path) {
     private static final double THIN_SHARE = 0.15;
 
     private static final double MOST = 0.75;
+    /** An outermost function with more of the gain than this is just the program under another name. */
+    private static final double ALL = 0.95;
     /** A branch holds between these shares of the first lead's gain. */
     private static final double LARGEST_BRANCH = 0.7;
 
     private static final double SMALLEST_BRANCH = 0.1;
     private static final int MOST_LEADS = 4;
 
-    private record Subtree(Finding finding, List<Slice> slices, double worth, int depth) {}
+    private record Subtree(Finding finding, List<Slice> slices, double worth, List<String> callers) {
+        int depth() {
+            return callers.size();
+        }
+
+        List<String> callersInScope(Gains gains) {
+            return callers.stream().filter(gains::isInScope).distinct().toList();
+        }
+    }
 
     /** The smallest subtree that holds most of the gain, and then its largest branches. Empty if a line will do. */
     public static List<Lead> all(Gains gains) {
@@ -56,16 +66,11 @@ public record Lead(Finding finding, List<String> path) {
             double worth = slices.stream()
                     .mapToDouble(slice -> slice.nanos * worthPerNano.getOrDefault(slice.line, 0.0))
                     .sum();
-            subtrees.add(
-                    new Subtree(finding, slices, worth, pathTo(finding, slices).size()));
+            var subtree = new Subtree(finding, slices, worth, pathTo(finding, slices));
+            if (worth <= ALL * total || !subtree.callersInScope(gains).isEmpty()) subtrees.add(subtree);
         }
         return choose(subtrees, total).stream()
-                .map(chosen -> new Lead(
-                        chosen.finding,
-                        pathTo(chosen.finding, chosen.slices).stream()
-                                .filter(gains::isInScope)
-                                .distinct()
-                                .toList()))
+                .map(chosen -> new Lead(chosen.finding, chosen.callersInScope(gains)))
                 .toList();
     }
 
@@ -74,12 +79,12 @@ public record Lead(Finding finding, List<String> path) {
         subtrees.stream()
                 .filter(each -> each.worth >= MOST * total)
                 .min(Comparator.comparingDouble((Subtree each) -> Slice.nanosOf(each.slices))
-                        .thenComparing(each -> -each.depth))
+                        .thenComparing(each -> -each.depth()))
                 .ifPresent(chosen::add);
         double whole = chosen.isEmpty() ? total : chosen.get(0).worth;
         double largest = chosen.isEmpty() ? total : LARGEST_BRANCH * whole;
         Set<Slice> taken = new HashSet<>();
-        subtrees.sort(Comparator.comparingDouble((Subtree each) -> -each.worth).thenComparing(each -> -each.depth));
+        subtrees.sort(Comparator.comparingDouble((Subtree each) -> -each.worth).thenComparing(each -> -each.depth()));
         for (Subtree each : subtrees) {
             if (chosen.size() == MOST_LEADS || each.worth < SMALLEST_BRANCH * whole) break;
             if (each.worth > largest
