@@ -71,7 +71,7 @@ class DerivedGainsTest {
         assertThat(row(gains, line(SOURCE, "// faults")).makeup().pageFaults()).isGreaterThan(0.5);
         // Reusing the pages would spare the unmapping too, which leaves nearly nothing.
         PageFaults faults = PageFaults.of(gains).orElseThrow();
-        assertThat(faults.gain().value()).isGreaterThan(100 * faults.share() + 3);
+        assertThat(faults.gain().orElseThrow().value()).isGreaterThan(100 * faults.share() + 3);
         assertThat(report()).contains("Page faults take", "in system calls");
     }
 

@@ -11,9 +11,10 @@ import java.util.stream.Stream;
  * The whole program's page faults. They are spread over the lines that first touch memory, but have one cure.
  *
  * @param share of the running time
- * @param gain from having none, and so none of the calls that get new pages from the kernel and give them back
+ * @param gain from having none, and so none of the calls that get new pages from the kernel and give them back; empty
+ *     until it is clear that there is one
  */
-public record PageFaults(double share, Estimate gain) {
+public record PageFaults(double share, Optional<Estimate> gain) {
     private static final double NOTABLE_SHARE = 0.1;
     private static final Pattern MAPS_MEMORY = Pattern.compile("_*(s?brk|mmap(64)?|munmap|mremap|madvise)");
 
@@ -29,9 +30,9 @@ public record PageFaults(double share, Estimate gain) {
         List<Slice> spared = Stream.concat(faults.stream(), running.stream().filter(PageFaults::mapsMemory))
                 .toList();
         Sum sum = gains.derivation.of(spared, slice -> 1, null);
-        return sum.hasFigure() && sum.restsOnPayers(100)
-                ? Optional.of(new PageFaults(share, sum.at(100)))
-                : Optional.empty();
+        boolean isClear =
+                sum.hasFigure() && sum.restsOnPayers(100) && sum.at(100).low() > 0;
+        return Optional.of(new PageFaults(share, isClear ? Optional.of(sum.at(100)) : Optional.empty()));
     }
 
     private static boolean mapsMemory(Slice slice) {

@@ -67,12 +67,11 @@ public final class Explanations {
     }
 
     static String pageFaults(PageFaults faults, Metric metric) {
-        return " Page faults take %s of the running time. If the program reused its memory and had none, %s by %s %% (%s)."
-                .formatted(
-                        percent(faults.share()),
-                        Wording.effect(metric),
-                        Units.decimal(faults.gain().value()),
-                        Units.interval(faults.gain()));
+        return " Page faults take %s of the running time. ".formatted(percent(faults.share()))
+                + faults.gain()
+                        .map(gain -> "If the program reused its memory and had none, %s by %s %% (%s)."
+                                .formatted(Wording.effect(metric), Units.decimal(gain.value()), Units.interval(gain)))
+                        .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
     }
 
     static String slack(Pace pace, Finding finding, Names names) {
