@@ -41,8 +41,8 @@ static _Noreturn void execute_java(const char *folder) {
         "java", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1",
         /* Batch systems limit the address space. */
         "-XX:CompressedClassSpaceSize=64m", heap_mb ? text("-Xmx%lum", heap_mb) : "-XX:MaxRAMPercentage=25",
-        /* Its code runs a few times a second, and would stay interpreted. */
-        "-XX:CompileThresholdScaling=0.2", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xlog:disable", "-Xshare:auto",
+        /* Compiling its start-up code would cost a busy program more than running it does. */
+        "-XX:CompileThresholdScaling=4", "-Xms16m", "-Xmn8m", "-XX:-UsePerfData", "-Xlog:disable", "-Xshare:auto",
         "-XX:-CreateCoredumpOnCrash", "-XX:+SuppressFatalErrorMessage", "--enable-native-access=ALL-UNNAMED",
         "-Djna.nounpack=true", "-Djna.platform.library.path=/usr/lib", /* or JNA runs ldconfig */
         text("-XX:%s=%s/driver.jsa", archive, folder), text("-Djna.boot.library.path=%s", folder),
