@@ -9,6 +9,8 @@ public final class Prediction {
 
     private static final int MIN_EXPERIMENTS = 3;
     private static final double MIN_FREEDOM = 2;
+    /** Of the most that side effects may add to a gain, real servers got between nothing and a half. */
+    private static final double USUAL_SIDE_EFFECTS = 0.25;
 
     /**
      * What besides noise bears on a figure.
@@ -75,7 +77,8 @@ public final class Prediction {
         if (high < most - error) high = value.gain() + margin;
         double roof = Math.min(1, most * (1 + 2 * limits.scaleError()));
         double sideEffects = Math.max(0, gain) * (limits.mostFactor() - 1);
-        return new Estimate(100 * gain, 100 * low, 100 * Math.min(1, Math.min(high, roof) + sideEffects));
+        double top = Math.min(1, Math.min(high, roof) + sideEffects);
+        return new Estimate(100 * Math.min(1, gain + USUAL_SIDE_EFFECTS * sideEffects), 100 * low, 100 * top);
     }
 
     private double error(CurveFit.Value value, int speedupPercent) {

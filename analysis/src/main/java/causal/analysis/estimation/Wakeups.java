@@ -8,7 +8,7 @@ import java.util.function.ToDoubleFunction;
 
 /**
  * Waking a sleeping peer can cost more than a short request does. A server that really gets faster finds its peers awake
- * more often, and saves that time too. No instrument shows this, so the intervals leave room for it.
+ * more often, and saves that time too. No instrument shows this, so the gains allow for it.
  */
 final class Wakeups {
     private static final double FREQUENT_PER_SECOND = 10_000;

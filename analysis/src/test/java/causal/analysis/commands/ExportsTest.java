@@ -51,6 +51,20 @@ class ExportsTest {
     }
 
     @Test
+    void frequentWakeUpsRaiseAGainALittleAndItsTopALot() throws IOException {
+        // As much time again goes to system calls as to the lines.
+        recording.busyProcessors = 12;
+        recording.switchesPerSecond = 50_000;
+
+        CSVRecord leader =
+                report("--format", "csv", recording.writeTo(folder)).csv().get(0);
+
+        assertThat(Double.parseDouble(leader.get("gain_low"))).isBetween(17.0, 20.0);
+        assertThat(Double.parseDouble(leader.get("gain"))).isCloseTo(25, within(1.5));
+        assertThat(Double.parseDouble(leader.get("gain_high"))).isCloseTo(40, within(3.0));
+    }
+
+    @Test
     void thinDataHasNeitherRankNorGain() throws IOException {
         Path profile = Files.writeString(
                 folder.resolve("thin.coz"),

@@ -41,6 +41,8 @@ final class Recording {
     int startSecond = 1;
     boolean withLatency;
     long lostSamples;
+    double busyProcessors = 1.5;
+    double switchesPerSecond = 900;
 
     /** At half their time the lines gain 20 %, 6 %, 0 % and -10 %. */
     static Recording ofFourLines(String file) {
@@ -83,7 +85,8 @@ final class Recording {
                     writer.append(window(line, SPEEDUPS[round % SPEEDUPS.length], pair, windows++, random));
                 }
                 writer.append(tally(start, 2 * WINDOW_NANOS * lines.size()));
-                writer.append(new Reading(start, 1.5 + random.nextDouble() / 4, 64 << 20, 900, 2400, 0.01));
+                writer.append(new Reading(
+                        start, busyProcessors + random.nextDouble() / 4, 64 << 20, switchesPerSecond, 2400, 0.01));
             }
         }
         return journal;
