@@ -63,7 +63,7 @@ public final class Estimator {
     private final Set<Location> corrected = new HashSet<>();
     private final Scatter commonScatter;
     private final boolean spansHosts;
-    private final double wakeupFactor;
+    private final double mostFactor;
 
     /** A straight line's gain in percent at the reported speedup. Its standard error is infinite if nothing is known. */
     public record Standing(double gain, double error) {
@@ -93,7 +93,7 @@ public final class Estimator {
                         : SampledTime.whileVisited(evidence.runs, point);
         locations.forEach(sampled::define);
         Twins.pool(evidence, sampled);
-        wakeupFactor = Wakeups.mostFactor(evidence.runs, sampled);
+        mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks);
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
@@ -268,8 +268,7 @@ public final class Estimator {
         double modelScaleError =
                 spansHosts ? HOSTS_SCALE_ERROR : fidelity.misleads() ? CORRECTED_SCALE_ERROR : MODEL_SCALE_ERROR;
         double queueing = isCorrected(location) && !evidence.gauge.isThroughput() ? fidelity.missOf(location) / 100 : 0;
-        var uncorrected =
-                new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, wakeupFactor, queueing);
+        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing);
         PairedLevels levels = paired.get(location);
         if (levels == null) {
             Measurements measured = unpaired(
@@ -289,7 +288,7 @@ public final class Estimator {
         double scaleError = Math.hypot(
                 Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), modelScaleError),
                 throughput ? 0 : allBaselines.relativeError());
-        var limits = new Prediction.Limits(scaleError, ceiling(share), floor, wakeupFactor, queueing);
+        var limits = new Prediction.Limits(scaleError, ceiling(share), floor, mostFactor, queueing);
         return new Prediction(measured, limits, enough);
     }
 

@@ -22,6 +22,8 @@ import net.jqwik.api.Provide;
 import org.apache.commons.csv.CSVRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.w3c.dom.Document;
 import org.xml.sax.InputSource;
 
@@ -62,6 +64,20 @@ class ExportsTest {
         assertThat(Double.parseDouble(leader.get("gain_low"))).isBetween(17.0, 20.0);
         assertThat(Double.parseDouble(leader.get("gain"))).isCloseTo(25, within(1.5));
         assertThat(Double.parseDouble(leader.get("gain_high"))).isCloseTo(40, within(3.0));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.75, 14, 17", "0.25, 21, 32"})
+    void aThreadsWaitsMayShrinkWithItsWorkOnlyWhereItIsDisplaced(double busyProcessors, double least, double most)
+            throws IOException {
+        Recording waiting = new Recording().line("/src/app.c", 12, "solve(grid);", 0.4, speedup -> 0.3 * speedup);
+        waiting.runningThreads = 0.75;
+        waiting.busyProcessors = busyProcessors;
+
+        CSVRecord leader =
+                report("--format", "csv", waiting.writeTo(folder)).csv().get(0);
+
+        assertThat(Double.parseDouble(leader.get("gain_high"))).isBetween(least, most);
     }
 
     @Test

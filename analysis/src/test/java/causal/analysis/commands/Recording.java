@@ -24,7 +24,6 @@ import java.util.function.DoubleUnaryOperator;
 final class Recording {
     private static final long WINDOW_NANOS = 100_000_000;
     private static final int[] SPEEDUPS = {50, 100, 25, 75, -25};
-    private static final int THREADS = 6;
 
     /** The gain maps the line's speedup to the program's, both as fractions. */
     record Line(Location location, String text, double share, DoubleUnaryOperator gain, Stack.Activity activity) {}
@@ -41,6 +40,7 @@ final class Recording {
     int startSecond = 1;
     boolean withLatency;
     long lostSamples;
+    double runningThreads = 6;
     double busyProcessors = 1.5;
     double switchesPerSecond = 900;
 
@@ -106,7 +106,7 @@ final class Recording {
         double period = nanosPerVisit * (1 - line.gain().applyAsDouble(speedup / 100.0));
         period *= 1 + 0.004 * random.nextGaussian();
         long visits = Math.round((WINDOW_NANOS - pause) / period);
-        long selected = Math.round(THREADS * line.share() * nanosPerVisit * visits);
+        long selected = Math.round(runningThreads * line.share() * nanosPerVisit * visits);
         List<Latency.Bucket> histogram = new ArrayList<>();
         for (int i = 0; i < 10; i++)
             histogram.add(new Latency.Bucket(Math.round(period * (1.1 + 0.2 * i)), visits / 10));
@@ -145,6 +145,6 @@ final class Recording {
 
     private Tally.Samples samples(Location location, Stack.Activity activity, double nanos) {
         var stack = new Stack(List.of("main", function), location, Location.function(function), caller, activity);
-        return new Tally.Samples(stack, Math.round(THREADS * nanos / 1e6), Math.round(THREADS * nanos));
+        return new Tally.Samples(stack, Math.round(runningThreads * nanos / 1e6), Math.round(runningThreads * nanos));
     }
 }
