@@ -71,7 +71,7 @@ run_java() {
     # This and the two sizes below keep it within a batch system's limit on address space.
     export MALLOC_ARENA_MAX=2
     # shellcheck disable=SC2086 # $heap may be two options
-    exec "$java" -XX:+UseSerialGC $heap -Xmn24m -XX:MinHeapFreeRatio=60 -XX:-UsePerfData \
+    exec "$java" -XX:+UseSerialGC $heap -Xmn24m -XX:MinHeapFreeRatio=25 -XX:-UsePerfData \
         -XX:CompressedClassSpaceSize=64m -XX:ReservedCodeCacheSize=64m \
         -Xlog:disable "-Dcausal.terminal=$terminal" "-XX:SharedArchiveFile=${prefix:?}/lib/rocprof-sys-causal/driver.jsa" \
         -cp "$prefix/lib/rocprof-sys-causal/experiments.jar" "$@"
