@@ -109,7 +109,7 @@ public final class Evidence {
     private void add(Run run, double shortestNanos) {
         boolean endToEnd = run.info().endToEnd();
         boolean anyBaseline = run.experiments().stream().anyMatch(e -> e.isBaseline());
-        Map<Long, List<Experiment>> pairs = new LinkedHashMap<>();
+        List<Experiment> inPairs = new ArrayList<>();
         Map<Location, Dossier> seen = new HashMap<>();
         for (Experiment experiment : run.experiments()) {
             boolean paired = experiment.pair() != 0 && !endToEnd;
@@ -120,15 +120,18 @@ public final class Evidence {
             dossier.controllable |= paired && gauge.isThroughput();
             if (experiment.isSpeedup()) dossier.speedups++;
             if (experiment.isBaseline()) baselines.add(experiment);
-            if (paired)
-                pairs.computeIfAbsent(experiment.pair(), id -> new ArrayList<>(3))
-                        .add(experiment);
+            if (paired) inPairs.add(experiment);
             if (paired && !anyBaseline) seen.put(experiment.location(), dossier);
         }
         seen.values().forEach(dossier -> dossier.runsWithoutBaseline++);
         Amount previous = Amount.NONE;
         var blank = new Batch();
-        for (List<Experiment> block : pairs.values()) {
+        // A map of pairs would take a fifth of a large profile's memory.
+        inPairs.sort(Comparator.comparingLong(Experiment::pair));
+        for (int from = 0, to = 0; from < inPairs.size(); from = to) {
+            while (to < inPairs.size()
+                    && inPairs.get(to).pair() == inPairs.get(from).pair()) to++;
+            List<Experiment> block = inPairs.subList(from, to);
             List<Experiment> own = new ArrayList<>(2);
             for (Experiment experiment : block) {
                 if (experiment.isBaseline()) own.add(experiment);
