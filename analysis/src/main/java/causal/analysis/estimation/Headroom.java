@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Predicate;
 
@@ -17,6 +18,8 @@ public final class Headroom {
     private static final double LEAST_BUSY = 0.4;
     /** A thread that never rests may be running freely, whatever the visits. */
     private static final double MOST_BUSY = 0.97;
+
+    private static final double NOTABLE_PART = 0.1;
     /** One that sleeps or waits for something outside has a pace of its own. */
     private static final double MOST_WAITING = 0.03;
     /** Work that another role does too may move there. */
@@ -26,6 +29,20 @@ public final class Headroom {
 
     /** A role, and the stacks that only it can run. */
     private record Fed(int threads, Map<Stack, Double> nanos) {}
+
+    /** Shares of the time. {@code woken} is what came after a first wait for another thread. */
+    private record Load(double running, double waiting, double woken) {
+        /** It hardly rests, and first had to wait well into the run. */
+        boolean hasFilledAQueue() {
+            return running > 1 - NOTABLE_PART && woken > NOTABLE_PART * running && woken < (1 - NOTABLE_PART) * running;
+        }
+
+        /** The experiments' pauses can give a consumer such a backlog that it is hardly seen to wait. */
+        boolean isFed(boolean hasAQueueFilled) {
+            boolean isWoken = running < MOST_BUSY && woken > running / 2;
+            return running > LEAST_BUSY && waiting < MOST_WAITING && (isWoken || hasAQueueFilled);
+        }
+    }
 
     private final Estimator estimator;
     private final List<Fed> fed = new ArrayList<>();
@@ -40,14 +57,19 @@ public final class Headroom {
                 .byStack()
                 .forEach((stack, spent) -> byRole.computeIfAbsent(roles.of(stack), role -> new HashMap<>())
                         .put(stack, spent.nanos()));
-        byRole.forEach((role, stacks) -> {
+        Map<String, Load> loads = new HashMap<>();
+        byRole.forEach((role, stacks) -> loads.put(role, load(stacks, roles.threadsIn(role))));
+        loads.forEach((role, load) -> {
             int threads = roles.threadsIn(role);
-            if (threads > 0 && threads <= MOST_THREADS && isFed(stacks, threads))
-                fed.add(new Fed(threads, own(stacks)));
+            boolean hasFilled = loads.entrySet().stream()
+                    .anyMatch(other ->
+                            !other.getKey().equals(role) && other.getValue().hasFilledAQueue());
+            if (threads > 0 && threads <= MOST_THREADS && load.isFed(hasFilled))
+                fed.add(new Fed(threads, own(Objects.requireNonNull(byRole.get(role)))));
         });
     }
 
-    private boolean isFed(Map<Stack, Double> stacks, int threads) {
+    private Load load(Map<Stack, Double> stacks, int threads) {
         double running = 0;
         double waiting = 0;
         double woken = 0;
@@ -57,7 +79,7 @@ public final class Headroom {
             else waiting += share;
             if (!each.getKey().setting().wokeAt().isEmpty()) woken += share;
         }
-        return running > LEAST_BUSY && running < MOST_BUSY && waiting < MOST_WAITING && woken > running / 2;
+        return new Load(running, waiting, woken);
     }
 
     private Map<Stack, Double> own(Map<Stack, Double> stacks) {
@@ -81,7 +103,7 @@ public final class Headroom {
             double busy = shareOf(role, stack -> true);
             double inTarget = shareOf(role, stack -> estimator.sampled.holds(target, stack));
             DoubleUnaryOperator others = most;
-            most = percent -> Math.min(others.applyAsDouble(percent), 100 * (1 - busy) + percent * inTarget);
+            most = percent -> Math.min(others.applyAsDouble(percent), 100 * Math.max(0, 1 - busy) + percent * inTarget);
         }
         return most;
     }
