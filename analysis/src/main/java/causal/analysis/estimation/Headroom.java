@@ -39,7 +39,7 @@ public final class Headroom {
 
         /** The experiments' pauses can give a consumer such a backlog that it is hardly seen to wait. */
         boolean isFed(boolean hasAQueueFilled) {
-            boolean isWoken = running < MOST_BUSY && woken > running / 2;
+            boolean isWoken = running < MOST_BUSY && woken > NOTABLE_PART * running;
             return running > LEAST_BUSY && waiting < MOST_WAITING && (isWoken || hasAQueueFilled);
         }
     }
