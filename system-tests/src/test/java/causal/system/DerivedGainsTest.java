@@ -31,7 +31,9 @@ class DerivedGainsTest {
     }
 
     private Gains profile(String mode, int seconds) {
-        Path app = work.build("gcc", "app", "-O1", "-pthread", "-I" + Product.STAGE.resolve("include"), SOURCE);
+        // On some processors, a loop that crosses a cache line can drop to half its speed.
+        Path app = work.build(
+                "gcc", "app", "-O1", "-falign-loops=64", "-pthread", "-I" + Product.STAGE.resolve("include"), SOURCE);
         work.command(Product.LAUNCHER, "--", app, mode, seconds).succeed();
         Profile profile = work.profile();
         return new Gains(profile, Analysis.metrics(profile).get(0));
