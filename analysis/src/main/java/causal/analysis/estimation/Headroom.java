@@ -6,7 +6,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.Predicate;
 
@@ -18,7 +17,7 @@ public final class Headroom {
     private static final double LEAST_BUSY = 0.4;
     /** A thread that never rests may be running freely, whatever the visits. */
     private static final double MOST_BUSY = 0.97;
-
+    /** Less than this part of a thread's time is too little to go by. */
     private static final double NOTABLE_PART = 0.1;
     /** One that sleeps or waits for something outside has a pace of its own. */
     private static final double MOST_WAITING = 0.03;
@@ -30,8 +29,8 @@ public final class Headroom {
     /** A role, and the stacks that only it can run. */
     private record Fed(int threads, Map<Stack, Double> nanos) {}
 
-    /** Shares of the time. {@code woken} is what came after a first wait for another thread. */
-    private record Load(double running, double waiting, double woken) {
+    /** A role's shares of the time. {@code woken} is what came after a first wait for another thread. */
+    private record Load(int threads, Map<Stack, Double> nanos, double running, double waiting, double woken) {
         /** It hardly rests, and first had to wait well into the run. */
         boolean hasFilledAQueue() {
             return running > 1 - NOTABLE_PART && woken > NOTABLE_PART * running && woken < (1 - NOTABLE_PART) * running;
@@ -57,16 +56,16 @@ public final class Headroom {
                 .byStack()
                 .forEach((stack, spent) -> byRole.computeIfAbsent(roles.of(stack), role -> new HashMap<>())
                         .put(stack, spent.nanos()));
-        Map<String, Load> loads = new HashMap<>();
-        byRole.forEach((role, stacks) -> loads.put(role, load(stacks, roles.threadsIn(role))));
-        loads.forEach((role, load) -> {
-            int threads = roles.threadsIn(role);
-            boolean hasFilled = loads.entrySet().stream()
-                    .anyMatch(other ->
-                            !other.getKey().equals(role) && other.getValue().hasFilledAQueue());
-            if (threads > 0 && threads <= MOST_THREADS && load.isFed(hasFilled))
-                fed.add(new Fed(threads, own(Objects.requireNonNull(byRole.get(role)))));
-        });
+        List<Load> loads = byRole.entrySet().stream()
+                .filter(role -> roles.threadsIn(role.getKey()) > 0)
+                .map(role -> load(role.getValue(), roles.threadsIn(role.getKey())))
+                .toList();
+        long filled = loads.stream().filter(Load::hasFilledAQueue).count();
+        for (Load load : loads) {
+            boolean hasAnotherFilled = filled > (load.hasFilledAQueue() ? 1 : 0);
+            if (load.threads <= MOST_THREADS && load.isFed(hasAnotherFilled))
+                fed.add(new Fed(load.threads, own(load.nanos)));
+        }
     }
 
     private Load load(Map<Stack, Double> stacks, int threads) {
@@ -79,7 +78,7 @@ public final class Headroom {
             else waiting += share;
             if (!each.getKey().setting().wokeAt().isEmpty()) woken += share;
         }
-        return new Load(running, waiting, woken);
+        return new Load(threads, stacks, running, waiting, woken);
     }
 
     private Map<Stack, Double> own(Map<Stack, Double> stacks) {
