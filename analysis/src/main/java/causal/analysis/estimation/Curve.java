@@ -13,6 +13,8 @@ import java.util.stream.IntStream;
  */
 public record Curve(List<Point> points, List<Estimate> fit) {
     public static final int FIT_STEP_PERCENT = 5;
+    /** A curve with no more than this share of its first slope has stopped paying. */
+    static final double FLAT_SLOPE = 0.35;
 
     public static List<Estimate> band(IntFunction<Estimate> atPercent) {
         return IntStream.rangeClosed(0, 100 / FIT_STEP_PERCENT)
@@ -31,6 +33,15 @@ public record Curve(List<Point> points, List<Estimate> fit) {
                 from.value() + part * (to.value() - from.value()),
                 from.low() + part * (to.low() - from.low()),
                 from.high() + part * (to.high() - from.high())));
+    }
+
+    /** Where the fit stops rising, or 0 if it does not. */
+    public int kneePercent() {
+        for (int step = 1; step + 1 < fit.size(); step++) {
+            double rise = fit.get(step + 1).value() - fit.get(step).value();
+            if (rise <= FLAT_SLOPE * fit.get(1).value()) return step * FIT_STEP_PERCENT;
+        }
+        return 0;
     }
 
     /**

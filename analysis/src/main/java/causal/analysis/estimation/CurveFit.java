@@ -20,8 +20,6 @@ final class CurveFit {
     private static final double FLATTENING_PRIOR = 0.3;
     private static final double BENDING_PRIOR = 0.1;
     private static final int KNEES = 100 / Curve.FIT_STEP_PERCENT - 1;
-    /** Beyond its knee, a curve with less than this share of its first slope has stopped paying. */
-    private static final double FLAT_SLOPE = 0.35;
     /** A knee tells the user where to stop optimising, so it has to be this likely. */
     private static final double KNEE_CHANCE = 0.9;
     /** Keeps the covariance invertible when the data has no noise at all. */
@@ -146,19 +144,14 @@ final class CurveFit {
         return straight.before / Math.sqrt(inflation * straight.beforeVariance);
     }
 
-    /** Where a rising curve stops rising, or 0 if it may well not among the speedups tried. */
-    int kneePercent() {
+    /** Whether a rising curve clearly stops rising among the speedups tried. */
+    boolean hasKnee() {
         double chance = 0;
-        double knee = 0;
         for (int i = 0; i < weights.length; i++) {
-            Candidate candidate = candidates.get(i);
-            if (candidate.knee < highest && candidate.before > 0 && candidate.after < FLAT_SLOPE * candidate.before) {
+            Candidate each = candidates.get(i);
+            if (each.knee < highest && each.before > 0 && each.after < Curve.FLAT_SLOPE * each.before)
                 chance += weights[i];
-                knee += weights[i] * candidate.knee;
-            }
         }
-        return chance > KNEE_CHANCE
-                ? Curve.FIT_STEP_PERCENT * (int) Math.round(knee / chance / Curve.FIT_STEP_PERCENT)
-                : 0;
+        return chance > KNEE_CHANCE;
     }
 }

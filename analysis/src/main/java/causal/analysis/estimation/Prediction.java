@@ -105,7 +105,7 @@ public final class Prediction {
         return measurements.scatter().chanceAbove(-Math.min(fit().trend(), measurements.rankTrend()));
     }
 
-    public int kneePercent() {
-        return fit().kneePercent();
+    public boolean hasKnee() {
+        return fit().hasKnee();
     }
 }

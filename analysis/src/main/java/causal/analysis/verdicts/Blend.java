@@ -42,7 +42,6 @@ final class Blend {
                 0,
                 gain,
                 surer.pays() && gain.low() <= 0 ? Finding.Shape.NOT_ENOUGH_DATA : surer.shape(),
-                surer.kneePercent(),
                 surer.secondsNeeded(),
                 new Curve(own.curve().points(), band),
                 own.experiments(),

@@ -107,7 +107,6 @@ final class Derivation {
                         null,
                         Finding.Shape.KEEPS_PAYING,
                         0,
-                        0,
                         new Curve(List.of(), band),
                         0,
                         share,

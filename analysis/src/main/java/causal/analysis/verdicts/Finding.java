@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rank from 1; 0 where the data is too thin, and for a call site or an enclosing function
  * @param gain if the location took half its time; null where the data is too thin
- * @param kneePercent where the curve flattens, for {@link Shape#PAYS_UNTIL}
  * @param secondsNeeded about how much longer to run, for {@link Shape#NOT_ENOUGH_DATA}; 0 when unknown
  * @param sampleShare of the sampled time, from 0 to 1
  * @param activity what the location mostly does
@@ -25,7 +24,6 @@ public record Finding(
         int rank,
         @Nullable Estimate gain,
         Shape shape,
-        int kneePercent,
         double secondsNeeded,
         Curve curve,
         int experiments,
@@ -46,6 +44,16 @@ public record Finding(
         NOT_ENOUGH_DATA
     }
 
+    public Finding {
+        // A ceiling, or a blend with a derived curve, can remove the knee that the experiments showed.
+        if (shape == Shape.PAYS_UNTIL && curve.kneePercent() == 0) shape = Shape.KEEPS_PAYING;
+    }
+
+    /** Where the curve flattens, for {@link Shape#PAYS_UNTIL}; otherwise 0. */
+    public int kneePercent() {
+        return shape == Shape.PAYS_UNTIL ? curve.kneePercent() : 0;
+    }
+
     public boolean pays() {
         return shape == Shape.KEEPS_PAYING || shape == Shape.PAYS_UNTIL;
     }
@@ -56,7 +64,6 @@ public record Finding(
                 place,
                 gain,
                 shape,
-                kneePercent,
                 secondsNeeded,
                 curve,
                 experiments,
@@ -74,7 +81,6 @@ public record Finding(
                 rank,
                 gain,
                 shape,
-                kneePercent,
                 secondsNeeded,
                 curve,
                 experiments,

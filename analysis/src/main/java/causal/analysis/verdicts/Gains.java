@@ -182,10 +182,8 @@ public final class Gains {
         Estimate gain = sum.at(REPORTED);
         Optional<Finding> main = sum.main().map(source -> source.finding);
         Finding.Shape shape = Finding.Shape.NOT_ENOUGH_DATA;
-        int knee = 0;
         if (gain.low() > 0 && sum.restsOnPayers(REPORTED)) {
-            knee = sum.kneePercent(band);
-            shape = knee > 0 ? Finding.Shape.PAYS_UNTIL : Finding.Shape.KEEPS_PAYING;
+            shape = sum.restsOnAKnee() ? Finding.Shape.PAYS_UNTIL : Finding.Shape.KEEPS_PAYING;
         } else if (main.filter(source -> source.shape() == Finding.Shape.LOAD_LIMITED)
                 .isPresent()) {
             shape = Finding.Shape.LOAD_LIMITED;
@@ -202,7 +200,6 @@ public final class Gains {
                 0,
                 band.get(REPORTED / Curve.FIT_STEP_PERCENT),
                 shape,
-                knee,
                 shape == Finding.Shape.NOT_ENOUGH_DATA
                         ? main.map(Finding::secondsNeeded).orElse(0.0)
                         : 0,

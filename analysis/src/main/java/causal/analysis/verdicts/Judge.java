@@ -16,7 +16,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleUnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns every location's prediction into a verdict. */
@@ -106,7 +105,6 @@ final class Judge {
         Shape shape = Shape.NOT_ENOUGH_DATA;
         List<Estimate> band = List.of();
         Estimate gain = null;
-        int knee = 0;
         if (prediction.isFitted()) {
             LoadCheck check = gainers.getOrDefault(location, LoadCheck.NONE);
             if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN) check = programCheck;
@@ -115,11 +113,9 @@ final class Judge {
             if (shape == Shape.NOT_ENOUGH_DATA && gainers.containsKey(location)) doubts.add(Caveats.UNCONTROLLED);
             band = new ArrayList<>();
             for (Estimate estimate : prediction.band()) band.add(temper(estimate, shape, check));
-            if (shape == Shape.PAYS_UNTIL) knee = prediction.kneePercent();
             DoubleUnaryOperator most = headroom.mostFor(location);
             if (exceeds(band, most)) {
                 List<Estimate> measured = band;
-                knee = kneeUnder(measured, most);
                 band = Curve.band(percent ->
                         limited(measured.get(percent / Curve.FIT_STEP_PERCENT), most.applyAsDouble(percent)));
                 shape = shape == Shape.NOT_ENOUGH_DATA ? shape : Shape.PAYS_UNTIL;
@@ -132,7 +128,6 @@ final class Judge {
                 0,
                 gain,
                 shape,
-                shape == Shape.PAYS_UNTIL ? knee : 0,
                 shape == Shape.NOT_ENOUGH_DATA ? secondsNeeded(prediction, gain) : 0,
                 new Curve(prediction.measurements.points(), List.copyOf(band)),
                 dossier.experiments.size(),
@@ -149,14 +144,6 @@ final class Judge {
                 > most.applyAsDouble(Prediction.REPORTED_SPEEDUP) + HEADROOM_MARGIN;
     }
 
-    private static int kneeUnder(List<Estimate> band, DoubleUnaryOperator most) {
-        return Curve.FIT_STEP_PERCENT
-                * IntStream.range(1, band.size())
-                        .filter(step -> band.get(step).value() >= most.applyAsDouble(step * Curve.FIT_STEP_PERCENT))
-                        .findFirst()
-                        .orElse(1);
-    }
-
     /** The busy thread's work may not grow with the visits after all, so the interval still reaches what was measured. */
     private static Estimate limited(Estimate measured, double most) {
         return new Estimate(
@@ -168,7 +155,7 @@ final class Judge {
     private Shape shape(Location location, Prediction prediction, LoadCheck.Limit limit) {
         Estimate gain = prediction.gain();
         if (gainers.containsKey(location) && limit == LoadCheck.Limit.CODE) {
-            return prediction.kneePercent() > 0 ? Shape.PAYS_UNTIL : Shape.KEEPS_PAYING;
+            return prediction.hasKnee() ? Shape.PAYS_UNTIL : Shape.KEEPS_PAYING;
         }
         // Pauses that do harm look like a loss.
         boolean mayLose = !estimator.fidelity.isSuspect() || gain.high() < 0;

@@ -1,6 +1,5 @@
 package causal.analysis.verdicts;
 
-import causal.analysis.estimation.Curve;
 import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Estimator;
 import java.util.ArrayList;
@@ -16,8 +15,6 @@ import java.util.Set;
 final class Sum {
     /** A context with less of the time is taken never to be the next limit. */
     private static final double RIVAL_SHARE = 0.1;
-
-    private static final double FLAT_SLOPE = 0.35;
 
     private final Estimator estimator;
     private final Collection<Source> all;
@@ -119,13 +116,7 @@ final class Sum {
                 + left * source.at((dose - shared) / left).value();
     }
 
-    /** Where a curve stops rising, or 0 if it does not. */
-    int kneePercent(List<Estimate> band) {
-        if (portions.keySet().stream().allMatch(source -> source.finding.kneePercent() == 0)) return 0;
-        for (int step = 1; step + 1 < band.size(); step++) {
-            if (band.get(step + 1).value() - band.get(step).value()
-                    < FLAT_SLOPE * band.get(1).value()) return step * Curve.FIT_STEP_PERCENT;
-        }
-        return 0;
+    boolean restsOnAKnee() {
+        return portions.keySet().stream().anyMatch(source -> source.finding.shape() == Finding.Shape.PAYS_UNTIL);
     }
 }

@@ -62,6 +62,20 @@ class AnalysisTest {
     }
 
     @Test
+    void theKneeIsWhereTheReportedCurveFlattens() {
+        // The small speedups gained more than the line's time allows, so the curve reaches their plateau later.
+        var script = new Script();
+        script.selectedNanos = WINDOW_NANOS * 4 / 10;
+        Finding finding = script.pairs(5, 1, -15, -9)
+                .curve(1, speedup -> Math.min(0.6 * speedup, 24))
+                .sampled(1, 0.4)
+                .first();
+        assertGain(finding, 20, 0.5);
+        assertThat(finding.shape()).isEqualTo(Shape.PAYS_UNTIL);
+        assertThat(finding.kneePercent()).isBetween(55, 65);
+    }
+
+    @Test
     void oneLargeSpeedupLeavesRoomForAKnee() {
         Estimate gain = controlled().pairs(20, 1, 90, 36).first().gain();
         assertThat(gain.low()).isLessThan(20);

@@ -19,7 +19,6 @@ class WordingTest {
                 gain,
                 Finding.Shape.WORTH_NOTHING,
                 0,
-                0,
                 new Curve(List.of(), List.of()),
                 5,
                 0.02,
