@@ -45,6 +45,12 @@ def status_kib(pid: int, field: str) -> int:
     return next(int(line.split()[1]) for line in lines if line.startswith(field + ":"))
 
 
+def cpu_seconds(pid: int) -> float:
+    """From the whole process's counters, which keep the time of threads that have ended."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / 100
+
+
 def descendant(pid: int, name: str) -> int:
     """The first process of that name below this one, or 0."""
     for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
