@@ -2,7 +2,9 @@ package causal.system;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import causal.core.Experiment;
 import causal.core.Run;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -220,22 +222,19 @@ class LauncherTest {
     }
 
     @Test
-    void aFullDiskLosesOnlyWhatComesAfter() {
-        Command command = new Command(
-                folder,
-                "bash",
-                "-c",
-                "ulimit -f 6; exec \"$@\"",
-                "bash",
-                Product.LAUNCHER,
-                "--",
-                Cases.PROGRAM,
-                "plain");
-        try (var run = new Profiled(folder, command)) {
+    void aFullDiskLosesOnlyWhatComesAfter() throws IOException {
+        List<Experiment> before;
+        try (var run = new Profiled(folder, "--", Cases.PROGRAM, "plain")) {
+            run.await(1, experiment -> true);
+            before = Profiled.experiments(folder).toList();
+            long limit = Files.size(folder.resolve("causal/experiments.jsonl")) + 100;
+            for (ProcessHandle child : run.launcher().children().toList()) {
+                new Command(folder, "prlimit", "--pid", child.pid(), "--fsize=" + limit).succeed();
+            }
             Profiled.waitUntil("the complaint", () -> run.errorsSoFar().contains("cannot write to"));
             assertThat(run.succeed().out()).isEqualTo("finished\n");
         }
-        assertThat(Profiled.experiments(folder)).isNotEmpty();
+        assertThat(Profiled.experiments(folder)).containsAll(before);
     }
 
     @Test
