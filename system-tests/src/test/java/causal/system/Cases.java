@@ -9,10 +9,10 @@ import java.util.stream.Stream;
 
 /** The program of self-checking cases in {@code programs/harm}; its first argument names the case. */
 final class Cases {
-    /** A script that runs the plain case of the program $0 until that has had a second of processor time. */
+    /** A script that runs the plain case of the program $0 for at least 0.7 s, and a second of processor time. */
     static final String PLAIN_FOR_A_WHILE = """
             rm -f stop
-            (while [ "$(cut -d ' ' -f 14 /proc/$$/stat)" -lt 100 ]; do sleep 0.05; done; touch stop) &
+            (sleep 0.7; while [ "$(cut -d ' ' -f 14 /proc/$$/stat)" -lt 100 ]; do sleep 0.05; done; touch stop) &
             exec "$0" plain""";
 
     static final Path SOURCES = Product.PROGRAMS.resolve("harm");
