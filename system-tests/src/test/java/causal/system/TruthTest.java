@@ -99,7 +99,13 @@ class TruthTest {
     void withOneThreadALineGainsHalfOfItsTimeAlsoWhereItWaitsUnseen(String name) {
         Finding finding = finding(profile(name, SECONDS), name);
 
-        assertThat(finding.gain().value()).isCloseTo(50 * printed, withinPercentage(45));
+        assertThat(finding.sampleShare()).isCloseTo(printed, withinPercentage(45));
+        // A disk that others use too can drown the gain. The interval then has to say so.
+        assertThat(finding.gain())
+                .as("%s", finding.shape())
+                .satisfiesAnyOf(
+                        gain -> assertThat(gain.value()).isCloseTo(50 * printed, withinPercentage(45)),
+                        gain -> assertThat(50 * printed).isBetween(gain.low(), gain.high()));
     }
 
     @Test

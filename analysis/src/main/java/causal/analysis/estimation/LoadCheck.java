@@ -13,6 +13,8 @@ public record LoadCheck(double costNanos, double impliedNanos, double variance, 
 
     private static final int MIN_CONTROLS = 3;
     private static final double ENOUGH = 0.5;
+    /** Blaming the load wipes out every gain of the run, so it takes more proof than blaming the code. */
+    private static final double FEWEST_ERRORS_FOR_LOAD = 3.5;
 
     /** What limits the rate. */
     public enum Limit {
@@ -32,9 +34,12 @@ public record LoadCheck(double costNanos, double impliedNanos, double variance, 
     /** The verdict, if it stands by so many standard errors. */
     public Limit limit(double standardErrors) {
         if (controls < MIN_CONTROLS || impliedNanos <= 0) return Limit.UNKNOWN;
-        double margin = standardErrors * Math.sqrt(variance);
-        if (costNanos >= ENOUGH * impliedNanos) return costNanos > margin ? Limit.CODE : Limit.UNKNOWN;
-        return costNanos + margin < impliedNanos ? Limit.LOAD : Limit.UNKNOWN;
+        double error = Math.sqrt(variance);
+        if (costNanos >= ENOUGH * impliedNanos) return costNanos > standardErrors * error ? Limit.CODE : Limit.UNKNOWN;
+        // A slowdown that seems to have helped met a stalled baseline, which is no sign of time to spare.
+        double size = Math.abs(costNanos);
+        double margin = Math.max(standardErrors, FEWEST_ERRORS_FOR_LOAD) * error;
+        return size < ENOUGH * impliedNanos && size + margin < impliedNanos ? Limit.LOAD : Limit.UNKNOWN;
     }
 
     /** The largest share of a virtual gain that could be real, from 0 to 1. */
