@@ -2,6 +2,8 @@
 
 #include "runtime.h"
 
+#include <rocprofiler-systems/causal_api.h>
+
 static const struct rocprofsys_causal_runtime *_Atomic runtime;
 
 bool profiler_attach(void) {
@@ -40,3 +42,9 @@ int profiler_annotated_end(const char *label, rocprofsys_annotation_t *annotatio
 }
 
 int profiler_ignore_trace(void) { return 0; }
+
+uint64_t rocprofsys_causal_start(const char *label) { return label && profiler_attach() ? runtime->start(label) : 0; }
+
+void rocprofsys_causal_finish(const char *label, uint64_t token) {
+    if (label && token && profiler_attach()) runtime->finish(label, token);
+}

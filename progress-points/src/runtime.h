@@ -2,12 +2,16 @@
 #ifndef RUNTIME_H
 #define RUNTIME_H
 
+#include <stdint.h>
+
 struct rocprofsys_causal_runtime {
     /* Looks the label up by content, quickly; counts one visit on a per-thread stripe. */
     void (*progress)(const char *label);
     void (*begin)(const char *label);
     /* Closes this thread's latest open begin, else one from another thread; ignored if none is open. */
     void (*end)(const char *label);
+    uint64_t (*start)(const char *label);
+    void (*finish)(const char *label, uint64_t token);
 };
 
 /*

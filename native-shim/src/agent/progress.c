@@ -25,6 +25,14 @@ static void JNICALL visit(JNIEnv *jni, jclass owner, jint point) { host->add_vis
 static void JNICALL begin(JNIEnv *jni, jclass owner, jint point) { host->begin_request(CALLER, checked(point)); }
 static void JNICALL end(JNIEnv *jni, jclass owner, jint point) { host->end_request(CALLER, checked(point)); }
 
+static jlong JNICALL start(JNIEnv *jni, jclass owner, jint point) {
+    return (jlong)host->start_request(CALLER, checked(point));
+}
+
+static void JNICALL finish(JNIEnv *jni, jclass owner, jint point, jlong token) {
+    host->finish_request(CALLER, checked(point), token);
+}
+
 static int point_of(jint place) { return LOAD(point_of_place[(unsigned)place % MAX_PLACES]); }
 static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { visit(jni, owner, point_of(place)); }
 static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, owner, point_of(place)); }
@@ -47,7 +55,9 @@ void bind_progress_library(JNIEnv *jni, jclass progress) {
     static const JNINativeMethod NATIVES[] = {{"nativePoint", "(Ljava/lang/String;Z)I", find_point},
                                               {"nativeBegin", "(I)V", begin},
                                               {"nativeEnd", "(I)V", end},
-                                              {"nativeVisit", "(I)V", visit}};
+                                              {"nativeVisit", "(I)V", visit},
+                                              {"nativeStart", "(I)J", start},
+                                              {"nativeFinish", "(IJ)V", finish}};
     if ((*jni)->RegisterNatives(jni, progress, NATIVES, COUNT_OF(NATIVES)) != JNI_OK) (*jni)->ExceptionClear(jni);
 }
 

@@ -22,6 +22,27 @@ static struct outcome run_as_asked(const struct driver *driver) {
     return outcome;
 }
 
+static int to_driver;
+
+static void report_interruption(int number) {
+    static const char OUTCOME[] = "4\0"
+                                  "0\0"
+                                  "0\0"
+                                  "stop\0"
+                                  "exited";
+    (void)number;
+    if (write(to_driver, OUTCOME, sizeof OUTCOME) < 0) _exit(1);
+}
+
+/* With no program to stand in for, the starter tells the driver when the user has had enough. */
+static void watch_for_interruption(const struct driver *driver) {
+    struct sigaction ours = {.sa_handler = report_interruption, .sa_flags = SA_RESTART | SA_RESETHAND}, hangup;
+    to_driver = fileno(driver->to);
+    sigaction(SIGINT, &ours, NULL);
+    sigaction(SIGTERM, &ours, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) sigaction(SIGHUP, &ours, NULL);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     starter_pid = getpid();
@@ -39,6 +60,7 @@ int main(int argc, char **argv) {
     struct outcome last = {.status = -1};
     for (char **order; (order = receive_words(&driver)) && order[0] && order[1]; free_words(order)) {
         if (strcmp(order[0], "run") == 0) last = run_as_asked(&driver);
+        if (strcmp(order[0], "watch") == 0) watch_for_interruption(&driver);
         if (strcmp(order[0], "print") == 0) fputs(order[1], stdout);
         if (strcmp(order[0], "exit") == 0) dismiss_siblings(order[1]);
         if (strcmp(order[0], "exit") == 0) waitpid(driver.pid, NULL, 0);

@@ -7,6 +7,7 @@
  *     ROCPROFSYS_CAUSAL_END("request")            and was answered
  *
  * Each expansion ends with its own semicolon. Define ROCPROFSYS_CAUSAL_ENABLED as 0 to compile them out.
+ * For requests that overlap or change threads, see rocprofsys_causal_start in causal_api.h.
  */
 #ifndef ROCPROFSYS_CAUSAL_H
 #define ROCPROFSYS_CAUSAL_H
@@ -24,6 +25,8 @@
 #define ROCPROFSYS_CAUSAL_CALL_(function, label) (ROCPROFSYS_CAUSAL_IDLE_ ? (void)(label) : (void)function(label));
 #else
 #define ROCPROFSYS_CAUSAL_CALL_(function, label)
+#define rocprofsys_causal_start(label) ((void)(label), (uint64_t)0)
+#define rocprofsys_causal_finish(label, token) ((void)(label), (void)(token))
 #endif
 
 #define ROCPROFSYS_CAUSAL_QUOTE_(text) #text

@@ -6,10 +6,12 @@ from typing import Optional
 
 # This kind of call keeps the interpreter's lock, so a progress point never switches threads.
 _Mark = ctypes.PYFUNCTYPE(None, ctypes.c_char_p)
+_Start = ctypes.PYFUNCTYPE(ctypes.c_uint64, ctypes.c_char_p)
+_Finish = ctypes.PYFUNCTYPE(None, ctypes.c_char_p, ctypes.c_uint64)
 
 
 class Runtime(ctypes.Structure):
-    _fields_ = [("progress", _Mark), ("begin", _Mark), ("end", _Mark)]
+    _fields_ = [("progress", _Mark), ("begin", _Mark), ("end", _Mark), ("start", _Start), ("finish", _Finish)]
 
 
 def _find() -> Optional[Runtime]:

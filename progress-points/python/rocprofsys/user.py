@@ -9,10 +9,12 @@ from ._runtime import RUNTIME
 
 __all__ = [
     "Region",
+    "finish",
     "pop_region",
     "progress",
     "push_region",
     "region",
+    "start",
     "start_thread_trace",
     "start_trace",
     "stop_thread_trace",
@@ -46,6 +48,17 @@ def pop_region(name: str) -> None:
     """Closes the latest open request with this name, if there is one."""
     if RUNTIME is not None:
         RUNTIME.end(_label(name))
+
+
+def start(name: str) -> int:
+    """Starts a request at a latency point, and returns the token that finishes it."""
+    return 0 if RUNTIME is None else int(RUNTIME.start(_label(name)))
+
+
+def finish(name: str, token: int) -> None:
+    """Finishes that request, in any task, thread or profiled process of this host."""
+    if RUNTIME is not None:
+        RUNTIME.finish(_label(name), token)
 
 
 class Region:

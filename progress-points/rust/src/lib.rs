@@ -45,6 +45,24 @@ pub fn end(label: &str) {
     }
 }
 
+/// Starts a request at a latency point, and returns the token that finishes it.
+#[inline]
+pub fn start(label: &str) -> u64 {
+    runtime::get().map_or(0, |runtime| {
+        // SAFETY: the profiler reads the label only during the call.
+        runtime::with_label(label, |text| unsafe { (runtime.start)(text) })
+    })
+}
+
+/// Finishes that request, in any task, thread or profiled process of this host.
+#[inline]
+pub fn finish(label: &str, token: u64) {
+    if let Some(runtime) = runtime::get() {
+        // SAFETY: as in `start`.
+        runtime::with_label(label, |text| unsafe { (runtime.finish)(text, token) })
+    }
+}
+
 /// Opens a request at a latency point, and closes it when the result is dropped.
 #[inline]
 pub fn scope(label: &str) -> Scope<'_> {

@@ -12,6 +12,8 @@ pub(crate) struct Runtime {
     pub(crate) progress: Mark,
     pub(crate) begin: Mark,
     pub(crate) end: Mark,
+    pub(crate) start: unsafe extern "C" fn(label: *const c_char) -> u64,
+    pub(crate) finish: unsafe extern "C" fn(label: *const c_char, token: u64),
 }
 
 #[inline]
@@ -23,8 +25,13 @@ pub(crate) fn get() -> Option<&'static Runtime> {
     unsafe { RUNTIME.load(Ordering::Relaxed).as_ref() }
 }
 
-/// Passes the label as a C string, without allocating unless it is long.
 pub(crate) fn call(mark: Mark, label: &str) {
+    // SAFETY: the profiler reads the label only during the call.
+    with_label(label, |text| unsafe { mark(text) })
+}
+
+/// Passes the label as a C string, without allocating unless it is long.
+pub(crate) fn with_label<T>(label: &str, function: impl FnOnce(*const c_char) -> T) -> T {
     let mut short = [0u8; 128];
     let long;
     let terminated: &[u8] = if label.len() < short.len() {
@@ -34,8 +41,7 @@ pub(crate) fn call(mark: Mark, label: &str) {
         long = [label.as_bytes(), b"\0"].concat();
         &long
     };
-    // SAFETY: the bytes end with a zero, and the profiler reads them only during the call.
-    unsafe { mark(terminated.as_ptr().cast()) }
+    function(terminated.as_ptr().cast())
 }
 
 #[cfg(target_os = "linux")]

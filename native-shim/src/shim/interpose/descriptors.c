@@ -5,7 +5,6 @@
 #include "interpose/calls.h"
 #include "platform/connection.h"
 
-#include <netinet/in.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 
@@ -15,18 +14,12 @@
 static struct descriptor {
     int64_t checked_ns; /* 0: never */
     struct exchange exchange;
+    struct served served;
     enum wait_kind kind;
     uint16_t local_peer_port; /* for a connection within this host, whose other end may turn out to be ours */
 } known[1 << 14];
 
 static _Atomic uint64_t epoll_members[1 << 14];
-
-union address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-    struct sockaddr_storage room;
-};
 
 static bool address_of(long call, int descriptor, union address *address) {
     socklen_t size = sizeof *address;
@@ -54,10 +47,14 @@ static enum wait_kind unix_socket_kind(int descriptor) {
 static enum wait_kind socket_kind(int descriptor, struct descriptor *entry) {
     union address own = {0}, peer = {0};
     if (!address_of(SYS_getsockname, descriptor, &own)) return FOR_PEER;
-    if (own.any.sa_family == AF_UNIX) return unix_socket_kind(descriptor);
+    if (own.any.sa_family == AF_UNIX) {
+        if (watches_requests()) examine_connection(&entry->served, &own);
+        return unix_socket_kind(descriptor);
+    }
     if (own.any.sa_family != AF_INET && own.any.sa_family != AF_INET6) return FOR_OUTSIDE;
     STORE(shared->own_ports[own.v4.sin_port], 1); /* the port lies at the same place in both families */
     if (!address_of(SYS_getpeername, descriptor, &peer)) return FOR_PEER;
+    if (watches_requests()) examine_connection(&entry->served, &own);
     if (is_on_this_host(&own, &peer)) entry->local_peer_port = peer.v4.sin_port;
     return FOR_OUTSIDE;
 }
@@ -66,6 +63,7 @@ static enum wait_kind examine(int descriptor, struct descriptor *entry) {
     struct stat file = {0};
     struct itimerspec timer;
     entry->local_peer_port = 0;
+    entry->served.is_accepted = false;
     KERNEL(SYS_fstat, descriptor, &file);
     if (S_ISSOCK(file.st_mode)) return socket_kind(descriptor, entry);
     /* Some kernels show an eventfd and its like as an empty private file. */
@@ -87,6 +85,20 @@ enum wait_kind descriptor_kind(int descriptor) {
         entry->checked_ns = lately;
     }
     return entry->local_peer_port && LOAD(shared->own_ports[entry->local_peer_port]) ? FOR_PEER : entry->kind;
+}
+
+struct served *served_on(int descriptor) {
+    struct descriptor *entry = entry_of(descriptor);
+    if (!entry || !watches_requests()) return NULL;
+    if (!entry->checked_ns) descriptor_kind(descriptor);
+    return &entry->served;
+}
+
+void note_listening_port(int descriptor) {
+    union address own = {0};
+    if (!this_books || !address_of(SYS_getsockname, descriptor, &own)) return;
+    if (own.any.sa_family == AF_INET || own.any.sa_family == AF_INET6)
+        STORE(shared->listening_ports[own.v4.sin_port], 1);
 }
 
 void forget_descriptor(int descriptor) {

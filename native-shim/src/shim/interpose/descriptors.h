@@ -1,10 +1,16 @@
 /* Tells whether a descriptor leads to a peer in the program or to something outside it. Async-signal-safe. */
 #pragma once
 #include "delay/books.h"
+#include "interpose/requests.h"
 
 /* FOR_PEER or FOR_OUTSIDE; FOR_PEER when in doubt. */
 enum wait_kind descriptor_kind(int descriptor);
 void forget_descriptor(int descriptor);
+
+/* NULL unless requests are being watched for. */
+struct served *served_on(int descriptor);
+/* For a socket that has just been accepted. */
+void note_listening_port(int descriptor);
 
 /* An exchange is a question to something outside, and its answer. This notes that the thread has just asked for
  * something there, and hands that back once, for the answer. */

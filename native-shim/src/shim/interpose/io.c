@@ -25,6 +25,18 @@ static word follow_output(const struct registers *caller, void *real, const word
     return result;
 }
 
+static word input(const struct registers *caller, void *real, const word *words) {
+    word result = paced(caller, real, words, follow_input);
+    if ((int)result > 0) note_input(caller, served_on((int)words[0]));
+    return result;
+}
+
+static word output(const struct registers *caller, void *real, const word *words) {
+    word result = paced(caller, real, words, follow_output);
+    if ((int)result > 0) note_output(caller, served_on((int)words[0]));
+    return result;
+}
+
 /* From one descriptor to another, of which either may be the slow one. */
 static word transfer(const struct registers *caller, void *real, const word *words, size_t other_at) {
     bool is_outside =
@@ -39,6 +51,17 @@ static word connecting(const struct registers *caller, void *real, const word *w
     int descriptor = (int)(returns_descriptor ? result : words[0]);
     forget_descriptor(descriptor);
     if (books) end_call_as(books, descriptor_kind(descriptor));
+    return result;
+}
+
+/* The program may have inherited its listening socket, so the port is learned here and not from listen. */
+static word accepting(const struct registers *caller, void *real, const word *words) {
+    word result = connecting(caller, real, words, true);
+    struct served *served = served_on((int)result);
+    if (served && !served->is_accepted) {
+        note_listening_port((int)result);
+        forget_descriptor((int)result);
+    }
     return result;
 }
 
@@ -62,7 +85,7 @@ static word controlling(const struct registers *caller, void *real, const word *
     F(write) F(pwrite) F(pwrite64) F(writev) F(pwritev) F(pwritev64) F(pwritev2) F(pwritev64v2) F(send) F(sendto)      \
     F(sendmsg) F(sendmmsg) F(sendfile) F(sendfile64) F(vmsplice) F(eventfd_write) F(timerfd_settime)
 #define OPENINGS(F)                                                                                                    \
-    F(accept) F(accept4) F(open) F(open64) F(__open_2) F(__open64_2) F(openat) F(openat64) F(__openat_2)               \
+    F(open) F(open64) F(__open_2) F(__open64_2) F(openat) F(openat64) F(__openat_2)               \
     F(__openat64_2) F(creat) F(creat64)
 #define OUTSIDE_WAITS(F)                                                                                               \
     F(fsync) F(fdatasync) F(sync) F(syncfs) F(msync) F(sync_file_range) F(copy_file_range) F(readahead) F(fallocate)   \
@@ -72,8 +95,8 @@ static word controlling(const struct registers *caller, void *real, const word *
 #define PEER_WAITS(F) F(flock) F(lockf) F(lockf64) F(mq_send) F(mq_receive) F(msgsnd) F(msgrcv) F(semop)
 /* clang-format on */
 
-#define INPUT(name) INTERPOSE(name, paced, follow_input)
-#define OUTPUT(name) INTERPOSE(name, paced, follow_output)
+#define INPUT(name) INTERPOSE(name, input)
+#define OUTPUT(name) INTERPOSE(name, output)
 #define OPENING(name) INTERPOSE(name, connecting, true)
 #define OUTSIDE_WAIT(name) INTERPOSE(name, waiting, FOR_OUTSIDE)
 #define PEER_WAIT(name) INTERPOSE(name, waiting, FOR_PEER)
@@ -84,6 +107,8 @@ OUTSIDE_WAITS(OUTSIDE_WAIT)
 PEER_WAITS(PEER_WAIT)
 INTERPOSE(splice, transfer, 2)
 INTERPOSE(tee, transfer, 1)
+INTERPOSE(accept, accepting)
+INTERPOSE(accept4, accepting)
 INTERPOSE(listen, connecting, false)
 INTERPOSE(connect, connecting, false)
 INTERPOSE(close, closing, 0)

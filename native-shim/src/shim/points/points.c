@@ -154,3 +154,18 @@ void end_request(const struct registers *caller, int index) {
     }
     ADD(point->foreign_ends, 1);
 }
+
+uint64_t start_request(const struct registers *caller, int index) {
+    return index == NO_POINT ? 0 : (uint64_t)virtual_now_ns(caller, index);
+}
+
+void finish_request(const struct registers *caller, int index, uint64_t token) {
+    /* Any other token was made with no profiler, or by another one's clock. */
+    if (index == NO_POINT || (int64_t)token < shared->created_ns || (int64_t)token > now_ns()) return;
+    struct point *point = &shared->points[index];
+    int64_t latency_ns = max_of(0, virtual_now_ns(caller, index) - (int64_t)token);
+    ADD(point->begins, 1);
+    ADD(point->open_requests, as_time_sum(latency_ns));
+    ADD(point->latencies[bucket_of(latency_ns)], 1);
+    visit_point(index);
+}

@@ -28,3 +28,7 @@ void begin_request(const struct registers *caller, int point);
 /* For a request that is a call, and so ends before any that was open when it began. */
 void begin_nested_request(const struct registers *caller, int point);
 void end_request(const struct registers *caller, int point);
+
+/* A request that carries its own start, as a token. It leaves no trace until it finishes, so a token may be dropped. */
+uint64_t start_request(const struct registers *caller, int point);
+void finish_request(const struct registers *caller, int point, uint64_t token);

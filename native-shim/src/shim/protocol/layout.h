@@ -56,6 +56,15 @@ enum sample_flag {
     /* no stack: the thread runs in step with the tick, and its timer cannot see it */
 };
 enum point_flag { POINT_READY = 1, POINT_LATENCY = 2, POINT_AUTOMATIC = 4 };
+enum automatic_source {
+    AUTOMATIC_KOKKOS = 1,
+    AUTOMATIC_OPENMP = 2,
+    AUTOMATIC_MPI = 4,
+    AUTOMATIC_ROCTX = 8,
+    AUTOMATIC_RCCL = 16,
+    AUTOMATIC_ANSWERS = 32, /* only counted, for the driver to see whether the program is a server */
+    AUTOMATIC_REQUESTS = 64
+};
 enum module_flag { MODULE_READY = 1, MODULE_EXECUTABLE = 2 };
 /* What a stack counts for, as location ids: its innermost frame in scope, the next line in scope outward, and the line
  * that took the lock which the thread holds. `marks` are those of all its frames. */
@@ -159,12 +168,15 @@ struct point {
 struct counters {
     CACHE_LINE _Atomic int64_t selected_samples;
     _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, work_ns, lost_samples;
+    _Atomic int64_t answers; /* on sockets, while they are not yet progress points */
     _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points, sandboxed_processes;
 };
 
 struct shared {
     /* Written by the driver. */
-    uint64_t token, version, pid_namespace, automatic;
+    uint64_t token, version, pid_namespace;
+    _Atomic uint64_t automatic; /* automatic_source bits */
+    int64_t created_ns;
     uint64_t ticks_interrupt_calls; /* this kernel raises a timer's signal inside a system call */
     struct plan plans[PLAN_SLOTS];
     uint64_t members[PLAN_SLOTS][MAX_LOCATIONS / 64]; /* for each plan, a bit for each location */
@@ -188,7 +200,8 @@ struct shared {
     CACHE_LINE struct job job;
     struct processor processors[MAX_PROCESSORS];
     struct process_slot processes[MAX_PROCESSES];
-    _Atomic uint8_t own_ports[1 << 16]; /* non-zero for the network ports that the program uses */
+    _Atomic uint8_t own_ports[1 << 16];       /* non-zero for the network ports that the program uses */
+    _Atomic uint8_t listening_ports[1 << 16]; /* and for those on which it takes connections */
     struct sample samples[RING_SAMPLES];
     _Atomic uint64_t visits[VISIT_STRIPES][MAX_POINTS];
     struct point points[MAX_POINTS];

@@ -11,7 +11,7 @@ enum { MOST_POINTS = MAX_POINTS / 4, REACH = 16 };
 static _Atomic uint64_t known[4 * MOST_POINTS];
 #define INDEX_MASK ((uint64_t)2 * MAX_POINTS - 1)
 
-bool wants_points_from(unsigned source) { return is_connected() && (shared->automatic & source); }
+bool wants_points_from(unsigned source) { return is_connected() && (LOAD(shared->automatic) & source); }
 
 /* The key's entry, or else a free one, or else NULL. */
 static _Atomic uint64_t *entry_for(uint64_t key) {

@@ -3,14 +3,6 @@
 #pragma once
 #include "points/points.h"
 
-enum automatic_source {
-    AUTOMATIC_KOKKOS = 1,
-    AUTOMATIC_OPENMP = 2,
-    AUTOMATIC_MPI = 4,
-    AUTOMATIC_ROCTX = 8,
-    AUTOMATIC_RCCL = 16
-};
-
 bool wants_points_from(unsigned source);
 
 int automatic_point(unsigned source, const char *name);

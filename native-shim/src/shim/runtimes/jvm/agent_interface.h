@@ -13,6 +13,8 @@ struct java_host {
     void (*begin_request)(const struct registers *caller, int point);
     void (*begin_nested_request)(const struct registers *caller, int point);
     void (*end_request)(const struct registers *caller, int point);
+    uint64_t (*start_request)(const struct registers *caller, int point);
+    void (*finish_request)(const struct registers *caller, int point, uint64_t token);
 };
 
 enum { MAX_JAVA_FRAMES = 128 };

@@ -63,8 +63,8 @@ static void set_jni(void *jni) {
 }
 
 static void load_agent(void *vm, void *jni) {
-    static struct java_host host = {NULL,          kernel_call,          set_jni,    point_named, add_visits,
-                                    begin_request, begin_nested_request, end_request};
+    static struct java_host host = {NULL,          kernel_call,          set_jni,     point_named,   add_visits,
+                                    begin_request, begin_nested_request, end_request, start_request, finish_request};
     host.shared = shared;
     void *walker = first_definition("AsyncGetCallTrace");
     void *library = walker ? REAL(dlopen)(jvm_memory(shared)->agent, RTLD_NOW) : NULL;

@@ -17,6 +17,8 @@ public record Location(Kind kind, String name, String caller) {
         MODULE,
         /** The threads that have one role. */
         THREAD,
+        /** The processes that have one name. */
+        PROCESS,
         /** The code that runs while a lock is held. Its name is the place that takes the lock. */
         LOCK,
         /** Lines and functions that are taken to be worth the same. Its {@link LocationInfo} lists them. */

@@ -34,9 +34,11 @@ public record Stack(
      * @param wokeAt the line where it last waited for another thread
      * @param library the file name of the module outside the scope that the location had called into
      * @param callee the function that it had called there
+     * @param process the name of the thread's process
      */
-    public record Setting(String thread, String lock, String wokeAt, String library, String callee, Kernel kernel) {
-        public static final Setting UNKNOWN = new Setting("", "", "", "", "", Kernel.NONE);
+    public record Setting(
+            String thread, String lock, String wokeAt, String library, String callee, String process, Kernel kernel) {
+        public static final Setting UNKNOWN = new Setting("", "", "", "", "", "", Kernel.NONE);
     }
 
     /** What the thread was doing. Waiting for another thread of the program is never sampled. */
@@ -80,7 +82,7 @@ public record Stack(
             case LOCK -> setting.lock.equals(target.name());
             case CONTEXT ->
                 location != null && (members.contains(location) || (function != null && members.contains(function)));
-            case FILE, MODULE, THREAD -> false;
+            case FILE, MODULE, THREAD, PROCESS -> false;
         };
     }
 }

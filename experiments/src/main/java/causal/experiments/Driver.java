@@ -7,6 +7,8 @@ import causal.experiments.launch.Console;
 import causal.experiments.launch.Ranks;
 import causal.experiments.launch.Starter;
 import causal.experiments.recording.Summaries;
+import causal.experiments.running.AttachedRun;
+import causal.experiments.running.JoinedRun;
 import causal.experiments.running.ProfiledRun;
 import causal.experiments.running.SelfCheck;
 import causal.experiments.system.Libc;
@@ -53,7 +55,13 @@ public final class Driver {
         try {
             for (int i = 0; i < runs.size(); i++) {
                 if (runs.size() > 1) console.note("run %d of %d".formatted(i + 1, runs.size()));
-                try (var run = new ProfiledRun(runs.get(i), starter, console, summaries)) {
+                if (runs.get(i).enabled() && !runs.get(i).join().isEmpty())
+                    return JoinedRun.perform(runs.get(i), starter, console, summaries);
+                if (runs.get(i).pid() != 0) {
+                    if (!AttachedRun.perform(runs.get(i), starter, console, summaries)) break;
+                    continue;
+                }
+                try (var run = new ProfiledRun(runs.get(i), starter, console, summaries, null)) {
                     ProfiledRun.Result result = run.perform();
                     if (status == 0) status = result.status();
                     if (result.endsList()) break;

@@ -42,6 +42,16 @@ public final class Progress {
         if (PROFILING) nativeEnd(point(name, true));
     }
 
+    /** Starts a request at a latency point, and returns the token that finishes it. */
+    public static long start(String name) {
+        return PROFILING ? nativeStart(point(name, true)) : 0;
+    }
+
+    /** Finishes that request, on any thread or in any profiled process of this host. */
+    public static void finish(String name, long token) {
+        if (PROFILING) nativeFinish(point(name, true), token);
+    }
+
     /** Opens a request at a latency point, for a {@code try} with resources. */
     public static Scope scope(String name) {
         begin(name);
@@ -75,4 +85,8 @@ public final class Progress {
     private static native void nativeBegin(int point);
 
     private static native void nativeEnd(int point);
+
+    private static native long nativeStart(int point);
+
+    private static native void nativeFinish(int point, long token);
 }

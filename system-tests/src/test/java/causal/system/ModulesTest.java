@@ -57,7 +57,7 @@ class ModulesTest {
     @ParameterizedTest
     @CsvSource({
         "analysis, estimation verdicts views formats commands",
-        "experiments, system protocol code cli launch unedited sampling scheduling recording measuring hosts running"
+        "experiments, system protocol code cli launch unedited sampling scheduling recording measuring hosts joining attaching running"
     })
     void aPackageUsesOnlyThoseBelowIt(String module, String order) {
         List<String> packages = Stream.of(order.split(" "))

@@ -23,6 +23,7 @@ final class Questions {
         FILE,
         MODULE,
         THREAD,
+        PROCESS,
         LOCK
     }
 
@@ -30,7 +31,7 @@ final class Questions {
             names = "--by",
             paramLabel = "VIEW",
             description =
-                    "Give a row to each line, function, subtree, file, module, thread or lock. A subtree is a function with all that it calls.")
+                    "Give a row to each line, function, subtree, file, module, thread, process or lock. A subtree is a function with all that it calls.")
     private @Nullable View view;
 
     @Option(

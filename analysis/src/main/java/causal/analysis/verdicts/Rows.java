@@ -44,6 +44,7 @@ final class Rows {
                                 ? module
                                 : stack.setting().library());
             case THREAD -> Stream.of(slice.lane.role());
+            case PROCESS -> Stream.of(stack.setting().process());
             case LOCK -> Stream.of(slice.lane.lock());
             case LINE, CONTEXT -> Stream.empty();
         };

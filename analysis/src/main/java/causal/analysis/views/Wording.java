@@ -73,6 +73,7 @@ public final class Wording {
         return switch (location.kind()) {
             case SUBTREE -> location.name() + " and what it calls";
             case LOCK -> "the code under the lock taken at " + names.brief(location);
+            case PROCESS -> "the process \"" + location.name() + "\"";
             case THREAD -> "the thread \"" + location.name() + "\"";
             default -> names.brief(location);
         };

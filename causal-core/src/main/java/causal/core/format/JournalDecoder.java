@@ -121,6 +121,7 @@ final class JournalDecoder {
                 texts.get(2),
                 texts.get(3),
                 texts.get(4),
+                texts.get(5),
                 record.has("kernel") ? record.choice("kernel", Stack.Kernel.class) : Stack.Kernel.NONE);
     }
 

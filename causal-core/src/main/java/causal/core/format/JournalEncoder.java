@@ -25,7 +25,7 @@ import java.util.zip.CRC32;
 /** Spells one run's records as lines. A name, location or stack is defined on a line before its first use. */
 public final class JournalEncoder {
     static final int VERSION = 1;
-    static final List<String> SETTING_FIELDS = List.of("thread", "lock", "woke", "library", "callee");
+    static final List<String> SETTING_FIELDS = List.of("thread", "lock", "woke", "library", "callee", "process");
     static final String PRODUCT = "rocprof-sys-causal";
 
     /** Keeps the header far below the longest line, even when every character needs an escape. */
@@ -254,8 +254,13 @@ public final class JournalEncoder {
         int function = stack.function() == null ? -1 : location(stack.function());
         int caller = stack.caller().isEmpty() ? -1 : name(stack.caller());
         Stack.Setting setting = stack.setting();
-        List<String> texts =
-                List.of(setting.thread(), setting.lock(), setting.wokeAt(), setting.library(), setting.callee());
+        List<String> texts = List.of(
+                setting.thread(),
+                setting.lock(),
+                setting.wokeAt(),
+                setting.library(),
+                setting.callee(),
+                setting.process());
         for (String text : texts) {
             if (!text.isEmpty()) name(text);
         }

@@ -6,5 +6,6 @@ public enum Automatic {
     OPENMP,
     MPI,
     ROCTX,
-    RCCL
+    RCCL,
+    REQUESTS
 }

@@ -85,7 +85,7 @@ final class Placeholders {
         List<String> words = program.words();
         String arguments = String.join("_", words.subList(1, words.size()));
         return switch (key) {
-            case "tag" -> program.name();
+            case "tag" -> values.isGiven(Setting.JOIN) ? values.text(Setting.JOIN) : program.name();
             case "argv" -> String.join("_", words);
             case "argt" -> words.size() == 1 ? program.name() : program.name() + "_" + arguments;
             case "args" -> arguments;

@@ -1,6 +1,7 @@
 package causal.experiments.cli;
 
 import causal.core.Location;
+import causal.core.UserError;
 import causal.core.format.OutputFiles;
 import java.math.BigInteger;
 import java.util.AbstractList;
@@ -12,6 +13,8 @@ import java.util.SplittableRandom;
 
 /** The runs of one launch. They are made on demand, since {@code -n} may be huge with {@code --until-confident}. */
 final class RunList extends AbstractList<RunSettings> {
+    private static final double SLOWDOWN_WHEN_ATTACHING = 10;
+
     private final Request request;
     private final Values values;
     private final Program program;
@@ -32,6 +35,7 @@ final class RunList extends AbstractList<RunSettings> {
         combinations = Combination.all(values, placeholders, runEachSpeedup, notes);
         long repeats = Math.max(1, values.integer(Setting.ITERATIONS));
         size = (int) Math.min(Integer.MAX_VALUE, repeats * combinations.size());
+        refuseWhatCannotGoTogether();
         environment = new ProgramEnvironment(values, config, request.form() != Request.Form.COZ, withDefaults, size);
         long seed = new BigInteger(values.text(Setting.RANDOM_SEED).strip()).longValue();
         firstSeed = seed == 0 ? new SplittableRandom().nextLong() : seed;
@@ -77,7 +81,30 @@ final class RunList extends AbstractList<RunSettings> {
                 countsVisits ? automatic() : Set.of(),
                 request.cozOutput(),
                 request.cozJsonLines(),
-                program.name());
+                program.name(),
+                values.isGiven(Setting.PID) ? values.integer(Setting.PID) : 0,
+                values.text(Setting.JOIN),
+                maxSlowdownPercent());
+    }
+
+    private double maxSlowdownPercent() {
+        if (values.isGiven(Setting.MAX_SLOWDOWN)) return Double.parseDouble(values.text(Setting.MAX_SLOWDOWN));
+        return values.isGiven(Setting.PID) ? SLOWDOWN_WHEN_ATTACHING : 100;
+    }
+
+    private void refuseWhatCannotGoTogether() {
+        for (Setting setting : List.of(Setting.PID, Setting.JOIN, Setting.MAX_SLOWDOWN)) {
+            if (values.isGiven(setting) && values.isOn(Setting.END_TO_END)) {
+                throw new UserError(
+                        "--end-to-end makes one experiment of one command's whole run, so it cannot go with "
+                                + setting.longFlag() + ".",
+                        "Drop one of them.");
+            }
+        }
+        if (values.isGiven(Setting.JOIN) && size > 1)
+            throw new UserError(
+                    "these options ask for " + size + " runs, but joined commands share one.",
+                    "Drop -n, and give each option one word.");
     }
 
     private Combination combination(int run) {
@@ -97,6 +124,8 @@ final class RunList extends AbstractList<RunSettings> {
         if (values.isOn(Setting.USE_OPENMP)) sources.add(Automatic.OPENMP);
         if (values.isOn(Setting.USE_MPI)) sources.add(Automatic.MPI);
         if (values.isOn(Setting.USE_RCCL)) sources.add(Automatic.RCCL);
+        boolean namesPlaces = values.isGiven(Setting.PROGRESS) || values.isGiven(Setting.LATENCY);
+        if (values.isOn(Setting.USE_REQUESTS) && !namesPlaces) sources.add(Automatic.REQUESTS);
         String domains = values.choice(Setting.ROCM_DOMAINS);
         boolean markers = domains.contains("marker") || domains.contains("roctx");
         if (values.isGiven(Setting.USE_ROCTX) ? values.isOn(Setting.USE_ROCTX) : markers) sources.add(Automatic.ROCTX);

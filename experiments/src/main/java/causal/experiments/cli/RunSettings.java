@@ -21,6 +21,9 @@ import java.util.Set;
  * @param seed for the scheduler's random choices; already drawn at random when the user gave none
  * @param cozOutput under {@code coz run}, the profile that the run is appended to as well
  * @param programName the base name of the program, which under {@code -l} is not the command's first word
+ * @param pid of the running process to attach to, or 0
+ * @param join the name under which commands are profiled together, or empty
+ * @param maxSlowdownPercent 100 for no limit
  */
 public record RunSettings(
         List<String> command,
@@ -44,7 +47,10 @@ public record RunSettings(
         Set<Automatic> automatic,
         Optional<Path> cozOutput,
         boolean cozJsonLines,
-        String programName) {
+        String programName,
+        int pid,
+        String join,
+        double maxSlowdownPercent) {
 
     /** The name of the one progress point of an end-to-end run. */
     public String endToEndPoint() {

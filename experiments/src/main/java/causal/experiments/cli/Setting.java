@@ -40,6 +40,19 @@ enum Setting {
             text("PLACE"),
             "",
             "Time a FUNCTION from entry to return, or the way from BEGIN,END. Repeatable."),
+    PID(
+            "--pid",
+            "",
+            Type.PROCESS,
+            "",
+            "Profile a running process and its children, until -d or Ctrl-C. Takes no command."),
+    JOIN("--join", "", Type.NAME, "", "Profile this command and your others with the same NAME as one program."),
+    MAX_SLOWDOWN(
+            "--max-slowdown",
+            "CAUSAL_MAX_SLOWDOWN",
+            Type.PERCENT,
+            "",
+            "Space and size the experiments so that the program loses at most this much speed. With --pid it is 10."),
     END_TO_END(
             "-e --end-to-end",
             "CAUSAL_END_TO_END",
@@ -57,7 +70,7 @@ enum Setting {
             "CAUSAL_DURATION",
             SECONDS,
             "0",
-            "Start no experiment after this long; 0 or less is no limit. The program runs on."),
+            "Stop experimenting after this long, and show the findings; 0 or less is no limit. The program runs on."),
     ITERATIONS("-n --iterations", "", INTEGER, "1", "Repeat the whole list of runs."),
     UNTIL_CONFIDENT(
             "--until-confident",
@@ -198,6 +211,8 @@ enum Setting {
     USE_MPI("", "USE_MPIP", BOOLEAN, "true", "Allow automatic progress points from MPI."),
     USE_ROCTX("", "USE_ROCTX", BOOLEAN, "true", "Allow automatic progress points from ROCTx."),
     USE_RCCL("", "USE_RCCLP", BOOLEAN, "true", "Allow automatic progress points from RCCL."),
+    USE_REQUESTS(
+            "", "CAUSAL_USE_REQUESTS", BOOLEAN, "true", "Allow automatic progress points from requests on sockets."),
     ROCM_DOMAINS(
             "",
             "ROCM_DOMAINS",

@@ -42,6 +42,23 @@ record Type(String label, String arity, String bare, String expected, List<Strin
             List.of(),
             value -> value.strip().matches("[-+]?(\\d{1,20}(\\.\\d*)?|\\.\\d+)([eE][-+]?\\d{1,2})?"));
 
+    static final Type PERCENT = new Type(
+            "PERCENT",
+            "1",
+            "",
+            "a percentage from 1 to 100, such as 5",
+            List.of(),
+            value -> value.strip().matches("100|[1-9]\\d?(\\.\\d{1,9})?"));
+    static final Type PROCESS =
+            new Type("PID", "1", "", "the id of a running process", List.of(), value -> value.matches("[1-9]\\d{0,8}"));
+    static final Type NAME = new Type(
+            "NAME",
+            "1",
+            "",
+            "a name of up to 60 letters, digits, dots, dashes and underscores",
+            List.of(),
+            value -> value.matches("\\w[\\w.-]{0,59}"));
+
     static Type text(String label) {
         return words(label, "1");
     }

@@ -49,6 +49,10 @@ public enum Executable {
         }
     }
 
+    public static Executable named(String command, Map<String, String> environment) {
+        return find(command, environment).map(Executable::of).orElse(PROFILABLE);
+    }
+
     /** Scripts, and files that cannot be read, are given the benefit of the doubt. */
     public static Executable of(Path file) {
         try (InputStream in = Files.newInputStream(file)) {

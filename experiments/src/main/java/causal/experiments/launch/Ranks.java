@@ -41,7 +41,7 @@ public final class Ranks {
     /** A launcher waits all the time and is no part of the job, so no experiment should go to it. */
     public static ScopeRules scopeWithoutLauncher(RunSettings settings) {
         ScopeRules rules = settings.scope();
-        if (settings.command().stream().noneMatch(Ranks::isLauncher)) return rules;
+        if (!hasLauncher(settings)) return rules;
         var excluded = new ArrayList<>(rules.binaryExclude());
         excluded.add("/(" + String.join("|", LAUNCHERS) + "|hydra_pmi_proxy|env|rocprof-sys-causal)(\\.[a-z]+)?$");
         return new ScopeRules(
@@ -52,6 +52,10 @@ public final class Ranks {
                 rules.functionScope(),
                 rules.functionExclude(),
                 rules.defaultExcludes());
+    }
+
+    public static boolean hasLauncher(RunSettings settings) {
+        return settings.command().stream().anyMatch(Ranks::isLauncher);
     }
 
     public static void requireOneRun(Starter starter, int runs) {

@@ -1,13 +1,8 @@
 package causal.experiments.launch;
 
-import causal.core.NativeText;
-import java.io.ByteArrayOutputStream;
-import java.io.EOFException;
+import causal.experiments.system.Libc;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,10 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The C program that the user ran, which runs their program for us. A message is a count and that many words, each
- * ended by a NUL. Words are {@link NativeText}, so that they return unchanged.
- */
+/** The C program that the user ran, which runs their program for us. */
 public final class Starter {
     private static final String ORDERS = "/proc/self/fd/3";
 
@@ -32,7 +24,12 @@ public final class Starter {
      * @param toldToEnd the user asked the launcher to end, or killed it
      * @param killed a signal ended the program
      */
-    public record Outcome(int status, int startError, boolean toldToEnd, boolean killed) {}
+    public record Outcome(int status, int startError, boolean toldToEnd, boolean killed) {
+        public String whyNotStarted(String program) {
+            return "cannot run " + program + ": " + Libc.describe(startError)
+                    + ".\n  Check its name and permissions. A program in this folder needs ./ before its name.";
+        }
+    }
 
     /** Whether the starter is one rank's, of a parallel job. Its siblings on this host then share this driver. */
     public enum Standing {
@@ -42,32 +39,31 @@ public final class Starter {
         INNER
     }
 
-    private final InputStream in;
-    private final OutputStream out;
+    private final WordChannel channel;
     private final long pid;
     private final boolean onTerminal;
     private final Standing standing;
     private final List<String> words;
     private final Map<String, String> environment = new HashMap<>();
     private @Nullable CompletableFuture<Outcome> running;
+    private @Nullable CompletableFuture<Outcome> interruption;
     private volatile boolean gone;
 
-    private Starter(InputStream in, OutputStream out) throws IOException {
-        this.in = in;
-        this.out = out;
-        List<String> greeting = receive();
+    private Starter(WordChannel channel) throws IOException {
+        this.channel = channel;
+        List<String> greeting = channel.receive();
         pid = Long.parseLong(greeting.get(0));
         onTerminal = greeting.get(1).equals("terminal");
         standing = Standing.valueOf(greeting.get(2).toUpperCase(Locale.ROOT));
-        words = receive();
-        for (String variable : receive()) {
+        words = channel.receive();
+        for (String variable : channel.receive()) {
             int equals = variable.indexOf('=');
             if (equals > 0) environment.putIfAbsent(variable.substring(0, equals), variable.substring(equals + 1));
         }
     }
 
     public static Starter connect() throws IOException {
-        return new Starter(System.in, new FileOutputStream(ORDERS));
+        return new Starter(new WordChannel(System.in, new FileOutputStream(ORDERS)));
     }
 
     public long pid() {
@@ -97,6 +93,25 @@ public final class Starter {
 
     /** Starts the program. Changes are NAME=VALUE to set and NAME to unset. The caller is unparked at its end. */
     public CompletableFuture<Outcome> run(List<String> command, List<String> changes) {
+        CompletableFuture<Outcome> outcome = nextOutcome();
+        running = outcome;
+        // Last, so that a limit on threads is met before the program starts.
+        send(List.of("run", ""));
+        send(command);
+        send(changes);
+        return outcome;
+    }
+
+    /** Where it runs no program: completes when the user interrupts it, or it is killed. */
+    public CompletableFuture<Outcome> interruption() {
+        if (interruption == null) {
+            interruption = nextOutcome();
+            send(List.of("watch", ""));
+        }
+        return interruption;
+    }
+
+    private CompletableFuture<Outcome> nextOutcome() {
         var outcome = new CompletableFuture<Outcome>();
         Thread caller = Thread.currentThread();
         Thread waiter = new Thread(
@@ -107,11 +122,6 @@ public final class Starter {
                 "await program");
         waiter.setDaemon(true);
         waiter.start();
-        running = outcome;
-        // Last, so that a limit on threads is met before the program starts.
-        send(List.of("run", ""));
-        send(command);
-        send(changes);
         return outcome;
     }
 
@@ -138,7 +148,7 @@ public final class Starter {
 
     private Outcome receiveOutcome() {
         try {
-            List<String> reply = receive();
+            List<String> reply = channel.receive();
             return new Outcome(
                     Integer.parseInt(reply.get(0)),
                     Integer.parseInt(reply.get(1)),
@@ -151,27 +161,10 @@ public final class Starter {
     }
 
     private void send(List<String> message) {
-        var text = new StringBuilder().append(message.size()).append('\0');
-        for (String word : message) text.append(word.replace('\0', ' ')).append('\0');
         try {
-            out.write(NativeText.bytes(text.toString()));
+            channel.send(message);
         } catch (IOException e) {
             gone = true;
         }
-    }
-
-    private List<String> receive() throws IOException {
-        var message = new ArrayList<String>();
-        for (int count = Integer.parseInt(receiveWord()); count > 0; count--) message.add(receiveWord());
-        return message;
-    }
-
-    private String receiveWord() throws IOException {
-        var word = new ByteArrayOutputStream();
-        for (int next = in.read(); next != 0; next = in.read()) {
-            if (next < 0) throw new EOFException("the starter has gone");
-            word.write(next);
-        }
-        return NativeText.of(word.toByteArray());
     }
 }

@@ -58,6 +58,16 @@ public abstract class Course {
 
     public abstract int experiments();
 
+    /** Whether the program has come far enough for experiments between its visits. */
+    public boolean hasBegun() {
+        return false;
+    }
+
+    /** Whether the user's duration is over, counted from that moment, or until then from the start. */
+    public boolean isPastDuration(long now) {
+        return isPastDuration(now, subject.startNanos());
+    }
+
     public boolean isSettled() {
         return scheduler != null && scheduler.settled();
     }
@@ -93,7 +103,11 @@ public abstract class Course {
 
     /** Whether the user's wait is over and their duration is not, counted from a moment. */
     boolean isTimeFor(long now, long sinceNanos) {
-        double seconds = (now - sinceNanos) / 1e9 - settings.waitSeconds();
-        return seconds >= 0 && (settings.durationSeconds() == 0 || seconds <= settings.durationSeconds());
+        return (now - sinceNanos) / 1e9 >= settings.waitSeconds() && !isPastDuration(now, sinceNanos);
+    }
+
+    boolean isPastDuration(long now, long sinceNanos) {
+        return settings.durationSeconds() > 0
+                && (now - sinceNanos) / 1e9 > settings.waitSeconds() + settings.durationSeconds();
     }
 }

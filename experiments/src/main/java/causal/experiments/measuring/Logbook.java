@@ -16,6 +16,11 @@ public interface Logbook {
     /** Those of the code that has run so far. A late plug-in may change them. */
     Profile earlierRuns();
 
+    /** Whether the record has grown so fast that it takes no measurements for a while. */
+    default boolean isResting() {
+        return false;
+    }
+
     void announce(Trial trial);
 
     void add(Experiment experiment);

@@ -34,8 +34,9 @@ final class MissingPercentiles {
         if (point.countedEnds() > point.overlappingEnds() + point.foreignEnds())
             return "Coz's macros only count begins and ends. Use ROCPROFSYS_CAUSAL_BEGIN and _END to pair them.";
         // A thread that hands its requests over seems to have many open, so any foreign ends are the likelier cause.
-        return point.foreignEnds() > point.overlappingEnds() / 10
-                ? "its requests end on another thread than they began on, so an end cannot be paired with its begin."
-                : "its requests overlap on one thread, so an end cannot be paired with its begin.";
+        return (point.foreignEnds() > point.overlappingEnds() / 10
+                        ? "its requests end on another thread than they began on"
+                        : "its requests overlap on one thread")
+                + ", so an end cannot be paired with its begin. Pair them with rocprofsys_causal_start and _finish.";
     }
 }

@@ -33,6 +33,7 @@ public final class Observer implements Subject, AutoCloseable {
     private final List<Point> points = new ArrayList<>();
     private final Set<String> automatic = new HashSet<>();
     private final MissingPercentiles missingPercentiles;
+    private final RequestPoints requestPoints;
     private final MachineMonitor machine = new MachineMonitor();
     private final Quota quota = new Quota();
     private final long startNanos = System.nanoTime();
@@ -50,6 +51,7 @@ public final class Observer implements Subject, AutoCloseable {
         this.launcherPid = launcherPid;
         collector = apparatus.collector();
         clock = new VirtualClock(apparatus.shared());
+        requestPoints = new RequestPoints(apparatus.shared());
         missingPercentiles = new MissingPercentiles(text -> recorder.write(journal -> journal.note(text)));
     }
 
@@ -96,6 +98,7 @@ public final class Observer implements Subject, AutoCloseable {
         talliedPauseNanos = pauseNanos;
         apparatus.places().observe(tally);
         missingPercentiles.review(points, false);
+        requestPoints.review(now, tally.visits().stream().anyMatch(each -> !isAutomatic(each.point())));
         if (visits > 0) {
             isWarmingUp = apparatus.modules().isWarmingUp(now);
             collector.loops().stop();

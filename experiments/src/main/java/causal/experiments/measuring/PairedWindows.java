@@ -22,6 +22,7 @@ final class PairedWindows extends Course {
     private int finished;
     private boolean hasBegun;
     private long beginNanos;
+    private long plannedNanos;
 
     /** What the windows are cut to. The scheduler sees only the best kind that the program has shown. */
     private enum Unit {
@@ -32,12 +33,14 @@ final class PairedWindows extends Course {
 
     private final WorkUnit work = new WorkUnit();
     private final Members members;
+    private final CostLimit costLimit;
     private Unit unit = Unit.WORK;
     private Unit plannedUnit = unit;
 
     PairedWindows(RunSettings settings, Subject subject, Members members, Logbook logbook) {
         super(settings, subject, logbook);
         this.members = members;
+        costLimit = new CostLimit(settings.maxSlowdownPercent());
     }
 
     @Override
@@ -49,7 +52,11 @@ final class PairedWindows extends Course {
         plannedUnit = unit;
         Scheduler scheduler = scheduler();
         scheduler.noteQuota(subject.throttlingPeriodNanos(now));
-        Optional<Trial> trial = isPossible && isTimeFor(now, beginNanos) ? scheduler.next() : Optional.empty();
+        boolean rests = scheduler.isBetweenPairs() && (!costLimit.allowsPair(now) || logbook.isResting());
+        Optional<Trial> trial =
+                isPossible && !rests && isTimeFor(now, beginNanos) ? scheduler.next() : Optional.empty();
+        if (settings.speedups().isEmpty()) trial = trial.map(costLimit::sized);
+        plannedNanos = now;
         trial.ifPresent(logbook::announce);
         return trial;
     }
@@ -62,6 +69,8 @@ final class PairedWindows extends Course {
 
     @Override
     void record(Experiment experiment, boolean closedOnVisit) {
+        costLimit.charge(
+                experiment, subject.startNanos() + experiment.startNanos() + experiment.wallNanos() - plannedNanos);
         if (experiment.countsWork() && unit != Unit.WORK) return;
         scheduler().record(oneHost.correct(experiment.with(steering(experiment.throughputs()), experiment.remote())));
         release(false);
@@ -90,6 +99,16 @@ final class PairedWindows extends Course {
     @Override
     void finish(boolean ranToItsEnd) {
         release(false);
+    }
+
+    @Override
+    public boolean hasBegun() {
+        return hasBegun;
+    }
+
+    @Override
+    public boolean isPastDuration(long now) {
+        return isPastDuration(now, hasBegun ? beginNanos : subject.startNanos());
     }
 
     @Override

@@ -29,6 +29,7 @@ public final class SharedMemory implements AutoCloseable {
         this.memory = memory;
         bytes = memory.getByteBuffer(0, Layout.SHARED_BYTES).order(ByteOrder.nativeOrder());
         putLong(Layout.SHARED_TOKEN_AT, token);
+        putLong(Layout.SHARED_CREATED_NS_AT, System.nanoTime());
         putLong(Layout.SHARED_VERSION_AT, Layout.LAYOUT_VERSION);
         putLong(Layout.SHARED_TICKS_INTERRUPT_CALLS_AT, Kernel.raisesTimersInsideCalls() ? 1 : 0);
         putLong(Layout.SHARED_PID_NAMESPACE_AT, ProcFiles.inode(Path.of("/proc/self/ns/pid")));

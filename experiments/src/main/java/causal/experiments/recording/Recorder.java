@@ -10,6 +10,7 @@ import causal.core.format.JournalWriter;
 import causal.experiments.code.elf.SourceText;
 import causal.experiments.launch.Console;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -32,6 +33,8 @@ public final class Recorder {
     private final List<Entry> heldBack = new ArrayList<>();
     private final TallyBatches tallies = new TallyBatches(merged -> write(journal -> journal.append(merged)));
     private final Set<String> notes = new HashSet<>();
+    private final Ration ration = new Ration();
+    private long bytesBefore;
     private boolean begun;
     private boolean hasExperiments;
     private boolean muted;
@@ -55,6 +58,7 @@ public final class Recorder {
 
     public void begin(RunInfo info) {
         begun = true;
+        bytesBefore = size();
         journal = JournalWriter.open(file, info);
         heldBack.forEach(this::write);
         heldBack.clear();
@@ -72,11 +76,25 @@ public final class Recorder {
     }
 
     public void add(Reading reading) {
-        write(journal -> journal.append(reading));
+        if (!isResting()) write(journal -> journal.append(reading));
     }
 
     public void add(Tally tally) {
-        tallies.add(tally);
+        if (begun) ration.review(tally.startNanos(), size() - bytesBefore);
+        if (isResting()) tallies.flush();
+        else tallies.add(tally);
+    }
+
+    public boolean isResting() {
+        return ration.isResting();
+    }
+
+    private long size() {
+        try {
+            return Files.size(file);
+        } catch (IOException e) {
+            return 0;
+        }
     }
 
     /** Tells the user now, and the report later. */

@@ -41,6 +41,11 @@ public final class Summaries {
         }
     }
 
+    /** While the journal is still being written, by this driver or another. */
+    public void showSoFar(OutputFiles files) {
+        publish(files, true);
+    }
+
     public void publish() {
         backlog.finish();
         hasSamples.forEach(this::publish);

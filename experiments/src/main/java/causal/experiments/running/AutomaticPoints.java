@@ -3,6 +3,7 @@ package causal.experiments.running;
 import causal.experiments.cli.Automatic;
 import causal.experiments.cli.RunSettings;
 import causal.experiments.launch.Preload;
+import causal.experiments.launch.Ranks;
 import causal.experiments.protocol.SharedMemory;
 import causal.shim.Layout;
 
@@ -10,10 +11,16 @@ import causal.shim.Layout;
 final class AutomaticPoints {
     private AutomaticPoints() {}
 
-    static void turnOn(RunSettings settings, SharedMemory shared, Preload preload) {
+    static void turnOn(RunSettings settings, SharedMemory shared) {
         shared.putLong(
                 Layout.SHARED_AUTOMATIC_AT,
-                settings.automatic().stream().mapToLong(AutomaticPoints::bitOf).sum());
+                settings.automatic().stream()
+                        .filter(source -> source != Automatic.REQUESTS || !Ranks.hasLauncher(settings))
+                        .mapToLong(AutomaticPoints::bitOf)
+                        .sum());
+    }
+
+    static void offerTool(RunSettings settings, Preload preload) {
         // Kokkos is usually linked statically, so there is no telling which programs have it.
         if (settings.automatic().contains(Automatic.KOKKOS)
                 && !preload.has("KOKKOS_TOOLS_LIBS")
@@ -30,6 +37,7 @@ final class AutomaticPoints {
             case MPI -> Layout.AUTOMATIC_MPI;
             case ROCTX -> Layout.AUTOMATIC_ROCTX;
             case RCCL -> Layout.AUTOMATIC_RCCL;
+            case REQUESTS -> Layout.AUTOMATIC_ANSWERS;
         };
     }
 }

@@ -1,32 +1,21 @@
 package causal.experiments.running;
 
-import causal.core.UserError;
-import causal.experiments.cli.Backend;
 import causal.experiments.cli.RunSettings;
-import causal.experiments.code.elf.NativeModule;
-import causal.experiments.code.elf.Scope;
 import causal.experiments.hosts.Job;
+import causal.experiments.joining.Owner;
 import causal.experiments.launch.Console;
 import causal.experiments.launch.Executable;
 import causal.experiments.launch.Preload;
-import causal.experiments.launch.Ranks;
 import causal.experiments.launch.Starter;
 import causal.experiments.measuring.Apparatus;
-import causal.experiments.measuring.Coordinator;
 import causal.experiments.measuring.Course;
-import causal.experiments.measuring.Observer;
-import causal.experiments.recording.Recorder;
 import causal.experiments.recording.Summaries;
-import causal.experiments.sampling.PerfSamplers;
-import causal.experiments.system.Clock;
-import causal.experiments.system.Libc;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One execution of the program under the profiler. */
 public final class ProfiledRun implements AutoCloseable {
@@ -34,8 +23,6 @@ public final class ProfiledRun implements AutoCloseable {
     private static final long STRAGGLER_NANOS = 200_000_000;
 
     private static final long DAEMON_CHECK_NANOS = 100_000_000;
-    /** A run that has made no progress by then is recorded anyway. */
-    private static final long PATIENCE_NANOS = 5_000_000_000L;
     /** How a shell, env or the loader says that a program could not be started. */
     private static final Set<Integer> NOT_STARTED = Set.of(126, 127);
 
@@ -51,42 +38,29 @@ public final class ProfiledRun implements AutoCloseable {
     private final Starter starter;
     private final Console console;
     private final Summaries summaries;
+    private final @Nullable Owner owner;
     private final Executable executable;
-    private final Recorder recorder;
+    private final Profiling profiling;
     private final Apparatus apparatus;
-    private final Observer observer;
     private final Job job;
-    private final RunLog log;
     private final Course course;
-    private final Coordinator coordinator;
-    private final Diagnosis diagnosis;
     private long nextDaemonCheckNanos;
     private boolean daemonsEnded;
+    private boolean hasShownFindings;
 
     /** Throws a UserError for whatever would keep the run from being profiled or its results from being kept. */
-    public ProfiledRun(RunSettings settings, Starter starter, Console console, Summaries summaries) {
+    public ProfiledRun(
+            RunSettings settings, Starter starter, Console console, Summaries summaries, @Nullable Owner owner) {
         this.settings = settings;
         this.starter = starter;
         this.console = console;
         this.summaries = summaries;
-        executable = Executable.find(settings.command().get(0), starter.environment())
-                .map(Executable::of)
-                .orElse(Executable.PROFILABLE);
-        Scope scope = new Scope(Ranks.scopeWithoutLauncher(settings), settings.mode());
-        recorder = new Recorder(settings.output().journal(), console);
-        boolean usesPerf = settings.enabled() && usesPerf();
-        if (settings.enabled()) {
-            NativeModule.requireLibdw();
-            settings.output().prepare();
-            settings.cozOutput().ifPresent(settings.output()::checkCozTarget);
-        }
-        apparatus = Apparatus.open(settings, scope, usesPerf, recorder);
-        observer = new Observer(apparatus, recorder, starter.pid());
-        job = new Job(settings, starter, apparatus, observer, recorder);
-        log = new RunLog(settings, starter.environment(), apparatus, job, recorder, console);
-        course = Course.of(settings, observer, job.members(), log);
-        coordinator = new Coordinator(Clock.REAL, observer, job.members(), course);
-        diagnosis = new Diagnosis(settings, apparatus, observer, recorder, executable);
+        this.owner = owner;
+        executable = Executable.named(settings.command().get(0), starter.environment());
+        profiling = new Profiling(settings, executable, starter, console, summaries);
+        apparatus = profiling.apparatus;
+        job = profiling.job;
+        course = profiling.course;
     }
 
     /** Returns when the process that was launched has ended. */
@@ -94,7 +68,8 @@ public final class ProfiledRun implements AutoCloseable {
         var preload = new Preload(starter.environment(), settings);
         if (settings.enabled() && !executable.objectsToPreload())
             preload.addShim(apparatus.shared().address());
-        if (settings.enabled()) AutomaticPoints.turnOn(settings, apparatus.shared(), preload);
+        if (settings.enabled()) AutomaticPoints.offerTool(settings, preload);
+        if (owner != null) owner.admit(settings, apparatus.shared().address(), apparatus.places());
         List<String> changes = preload.changes();
         // Made first, since the JVM takes milliseconds to link a lambda.
         BiConsumer<Starter.Outcome, Throwable> atEnd = (outcome, failure) -> course.markEnd();
@@ -102,26 +77,25 @@ public final class ProfiledRun implements AutoCloseable {
         CompletableFuture<Starter.Outcome> program =
                 starter.run(job.command(), changes).whenComplete(atEnd);
         while (settings.enabled() && !program.isDone()) {
-            step(program::isDone);
-            if (job.isRecordedElsewhere()) continue;
-            diagnosis.warnEarly();
-            if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) log.run();
+            profiling.step(program::isDone);
+            if (!hasShownFindings && course.hasBegun() && course.isPastDuration(System.nanoTime())) {
+                hasShownFindings = true;
+                profiling.showFindingsSoFar();
+            }
         }
         Starter.Outcome outcome = program.join();
         while (settings.enabled() && job.awaitsSiblings(outcome)) {
-            step(() -> !job.awaitsSiblings(outcome));
+            profiling.step(() -> !job.awaitsSiblings(outcome));
             course.markEnd();
         }
         boolean killed = outcome.killed();
-        finish(!outcome.toldToEnd() && !killed);
+        profiling.finish(!outcome.toldToEnd() && !killed);
         if (outcome.startError() != 0) {
-            console.error("cannot run " + settings.command().get(0) + ": "
-                    + Libc.describe(outcome.startError())
-                    + ".\n  Check its name and permissions. A program in this folder needs ./ before its name.");
+            console.error(outcome.whyNotStarted(settings.command().get(0)));
             return new Result(outcome.status(), true, false);
         }
         if (!settings.enabled()) return new Result(outcome.status(), outcome.toldToEnd(), false);
-        boolean showedNothing = !recorder.hasBegun() && observer.visits() == 0 && !job.isRecordedElsewhere();
+        boolean showedNothing = profiling.showedNothing();
         if (showedNothing && NOT_STARTED.contains(outcome.status())) {
             console.note(
                     "nothing was recorded or removed: status " + outcome.status()
@@ -129,8 +103,8 @@ public final class ProfiledRun implements AutoCloseable {
             return new Result(outcome.status(), true, false);
         }
 
-        daemonsEnded = outcome.toldToEnd() || stragglersEnd();
-        boolean badScope = conclude();
+        daemonsEnded = owner == null ? outcome.toldToEnd() || stragglersEnd() : stragglersEnd() && owner.closeIfAlone();
+        boolean badScope = profiling.conclude(daemonsEnded);
         int status = outcome.status() == 0 && badScope ? 1 : outcome.status();
         return new Result(status, outcome.toldToEnd() || killed || badScope, course.isSettled());
     }
@@ -139,53 +113,16 @@ public final class ProfiledRun implements AutoCloseable {
     public void followDaemons(int status) {
         if (daemonsEnded || job.isRecordedElsewhere() || !settings.enabled() || settings.endToEnd()) return;
         summaries.publish();
-        console.note("the program has left processes running. They are profiled until they end, or until process "
+        console.note((owner == null
+                        ? "the program has left processes running"
+                        : "other commands of " + settings.join() + " still run")
+                + ". They are profiled until they end, or until process "
                 + ProcessHandle.current().pid() + " is ended.");
         console.close();
         starter.leave(status);
-        while (!daemonsHaveEnded()) step(this::daemonsHaveEnded);
-        finish(false);
-        conclude();
-    }
-
-    private boolean usesPerf() {
-        if (settings.backend() == Backend.TIMER) return false;
-        Optional<String> obstacle = PerfSamplers.obstacle();
-        if (obstacle.isEmpty()) return true;
-        String remedy = "Set kernel.perf_event_paranoid to 2 or less, and allow perf_event_open in the container";
-        if (settings.backend() == Backend.PERF) {
-            throw new UserError(
-                    "perf events are not available: " + obstacle.get() + ".", remedy + ", or pass -b timer.");
-        }
-        recorder.note("perf events are not available (" + obstacle.get()
-                + "), so timers take the samples, fewer of them.\n  " + remedy + ".");
-        return false;
-    }
-
-    private void step(BooleanSupplier isOver) {
-        if (!job.followLeader()) coordinator.step(isOver);
-    }
-
-    private void finish(boolean ranToItsEnd) {
-        coordinator.finish(ranToItsEnd);
-        console.clearStatus();
-    }
-
-    /** Returns whether the scope flags matched no code. */
-    private boolean conclude() {
-        if (job.isRecordedElsewhere()) {
-            if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, log.id, true, false);
-            return false;
-        }
-        if (!recorder.hasBegun()) log.run();
-        boolean isExplained = job.conclude(course.experiments());
-        boolean badScope = diagnosis.conclude(
-                isExplained ? 1 : course.experiments(),
-                daemonsEnded,
-                !RunLog.canonical(settings.scope()).isEmpty());
-        recorder.flush();
-        summaries.add(settings, log.id, apparatus.collector().samples() > 0, daemonsEnded);
-        return badScope;
+        while (!daemonsHaveEnded()) profiling.step(this::daemonsHaveEnded);
+        profiling.finish(false);
+        profiling.conclude(true);
     }
 
     private boolean stragglersEnd() {
@@ -205,17 +142,14 @@ public final class ProfiledRun implements AutoCloseable {
         if (!daemonsEnded && now >= nextDaemonCheckNanos) {
             nextDaemonCheckNanos = now + DAEMON_CHECK_NANOS;
             daemonsEnded = !apparatus.processes().mayBeSpawning(now)
-                    && apparatus.processes().living().isEmpty();
+                    && apparatus.processes().living().isEmpty()
+                    && (owner == null || owner.closeIfAlone());
         }
         return daemonsEnded;
     }
 
     @Override
     public void close() {
-        course.abandon();
-        observer.close();
-        recorder.closeInto(summaries.backlog);
-        // A rank's launcher has no later run to wait for, and may leave the summaries to another.
-        if (starter.standing() != Starter.Standing.ALONE) summaries.backlog.finish();
+        profiling.close();
     }
 }

@@ -124,6 +124,11 @@ final class RunLog implements Logbook {
     }
 
     @Override
+    public boolean isResting() {
+        return recorder.isResting();
+    }
+
+    @Override
     public void announce(Trial trial) {
         if (!trial.members().isEmpty() && !trial.members().equals(contexts.put(trial.location(), trial.members()))) {
             recorder.write(journal -> journal.describe(LocationInfo.ofContext(trial.location(), trial.members())));

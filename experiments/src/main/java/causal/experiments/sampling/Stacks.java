@@ -48,7 +48,7 @@ final class Stacks {
 
     /** Equal stacks are nearly always the same object. */
     Stack of(Sample sample) {
-        String thread = threads.of(sample);
+        ThreadNames.Names thread = threads.of(sample);
         long key = mix(mix(mix(sample.flags() & TELLING_FLAGS) ^ thread.hashCode()) ^ sample.lock()) ^ sample.wokeAt();
         for (long frame : sample.frames()) key = mix(key + 1) ^ frame;
         int slot = slotOf(key);
@@ -63,7 +63,7 @@ final class Stacks {
         return stack;
     }
 
-    private Stack resolve(Sample sample, String thread) {
+    private Stack resolve(Sample sample, ThreadNames.Names thread) {
         long[] frames = sample.frames();
         var names = new ArrayList<String>();
         List<CodeBlock.Range> innermostFirst =
@@ -89,7 +89,7 @@ final class Stacks {
                 setting(sample, thread, innermostFirst));
     }
 
-    private Stack.Setting setting(Sample sample, String thread, List<CodeBlock.Range> innermostFirst) {
+    private Stack.Setting setting(Sample sample, ThreadNames.Names thread, List<CodeBlock.Range> innermostFirst) {
         long[] frames = sample.frames();
         int own = 0;
         while (own < frames.length && innermostFirst.get(own).function() == null) own++;
@@ -107,11 +107,12 @@ final class Stacks {
                 ? Stack.Kernel.PAGE_FAULT
                 : sample.has(Layout.SAMPLE_SYSTEM_CALL) ? Stack.Kernel.SYSTEM_CALL : Stack.Kernel.NONE;
         return new Stack.Setting(
-                thread,
+                thread.label(),
                 sample.lock() == 0 ? "" : placeOf(rangeAt(sample.lock())),
                 nameOf(code.withId(sample.wokeAt())),
                 library,
                 callee,
+                thread.process(),
                 kernel);
     }
 

@@ -13,31 +13,36 @@ final class ThreadNames {
     /** A thread may be named, or may exec, soon after its first sample. */
     private static final Set<Integer> READ_AT_SAMPLES = Set.of(1, 10, 100);
 
+    /** Either is empty where it is unknown. */
+    record Names(String label, String process) {}
+
     private static final class Known {
         String name = "";
-        String label = "";
+        Names names = new Names("", "");
         int samples;
     }
 
-    private final Map<Integer, Known> threads = new HashMap<>();
+    private final Map<Long, Known> threads = new HashMap<>();
     private final Map<String, Integer> counts = new HashMap<>();
 
-    String of(SampleRing.Sample sample) {
+    Names of(SampleRing.Sample sample) {
         if (threads.size() == MOST_REMEMBERED) threads.clear();
-        Known thread = threads.computeIfAbsent(sample.tid(), tid -> new Known());
-        if (!READ_AT_SAMPLES.contains(++thread.samples)) return thread.label;
-        String name = read(sample);
-        if (name.isEmpty() && thread.label.isEmpty()) name = "thread";
+        Known thread = threads.computeIfAbsent((long) sample.pid() << Integer.SIZE | sample.tid(), id -> new Known());
+        if (!READ_AT_SAMPLES.contains(++thread.samples)) return thread.names;
+        String process = ProcFiles.read("/proc/" + sample.pid() + "/comm").strip();
+        String name = read(sample, process);
+        String label = thread.names.label();
+        if (name.isEmpty() && label.isEmpty()) name = "thread";
         if (!name.isEmpty() && !name.equals(thread.name)) {
             thread.name = name;
-            thread.label = name + "#" + counts.merge(name, 1, (count, one) -> count % NUMBERS + one);
+            label = name + "#" + counts.merge(name, 1, (count, one) -> count % NUMBERS + one);
         }
-        return thread.label;
+        thread.names = new Names(label, process.isEmpty() ? thread.names.process() : process);
+        return thread.names;
     }
 
-    private static String read(SampleRing.Sample sample) {
+    private static String read(SampleRing.Sample sample, String process) {
         if (sample.rank() >= 0) return sample.rank() < NUMBERS ? "rank " + sample.rank() : "other ranks";
-        String process = ProcFiles.read("/proc/" + sample.pid() + "/comm").strip();
         String own = ProcFiles.read("/proc/" + sample.pid() + "/task/" + sample.tid() + "/comm")
                 .strip();
         // The members of a pool differ in a number.

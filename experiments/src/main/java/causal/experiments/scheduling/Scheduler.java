@@ -85,6 +85,11 @@ public final class Scheduler {
         quotaPeriodNanos = periodNanos;
     }
 
+    /** Whether the next trial would start a new pair, so that a rest before it spoils no comparison. */
+    public boolean isBetweenPairs() {
+        return awaitingResult || planned.isEmpty();
+    }
+
     /** Empty while there are no visits or no samples in scope, and for good once {@link #settled}. */
     public Optional<Trial> next() {
         // The program may have changed while a trial was dropped, so the rest of its pair would not compare.

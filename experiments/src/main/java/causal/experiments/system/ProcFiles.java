@@ -33,6 +33,20 @@ public final class ProcFiles {
         }
     }
 
+    /** A field of proc_pid_status(5); empty if there is none. */
+    public static String status(int pid, String field) {
+        return read("/proc/" + pid + "/status")
+                .lines()
+                .filter(line -> line.startsWith(field + ":"))
+                .map(line -> line.substring(field.length() + 1).strip())
+                .findFirst()
+                .orElse("");
+    }
+
+    public static boolean sharesNamespace(int pid, String kind) {
+        return link("/proc/" + pid + "/ns/" + kind).equals(link("/proc/self/ns/" + kind));
+    }
+
     public static boolean hasThread(int pid, int tid) {
         return Files.exists(Path.of("/proc/" + pid + "/task/" + tid));
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
 /** The progress points of one run that need no edit: finds them in the program's code, and says what goes wrong. */
@@ -39,7 +40,7 @@ public final class Places {
     private static final long REVIEW_NANOS = 250_000_000;
     private static final long OVERDUE_NANOS = 10_000_000_000L;
 
-    private final List<Place> places;
+    private final List<Place> places = new CopyOnWriteArrayList<>();
     private final PlaceTable table;
     private final ModuleTable listed;
     private final Modules modules;
@@ -55,14 +56,22 @@ public final class Places {
 
     /** Throws a UserError for options that name no place. */
     public Places(RunSettings settings, SharedMemory shared, Modules modules, Consumer<String> notes) {
-        places = Place.of(settings.progress(), settings.latency());
         table = new PlaceTable(shared);
         listed = new ModuleTable(shared);
         this.modules = modules;
         this.notes = notes;
-        for (Place place : places) table.add(place.kind(), place.point(), place.text(), place.javaWord());
-        // There a signal at a breakpoint would make it trap again for ever.
-        for (int i = 0; Platform.isARM() && i < places.size(); i++) table.quieten(i);
+        add(settings.progress(), settings.latency());
+    }
+
+    /** Any thread may add those of a command that is about to start. Throws a UserError for texts that name no place. */
+    public synchronized void add(List<String> progress, List<String> latency) {
+        for (Place place : Place.of(progress, latency)) {
+            if (places.contains(place)) continue;
+            table.add(place.kind(), place.point(), place.text(), place.javaWord());
+            // There a signal at a breakpoint would make it trap again for ever.
+            if (Platform.isARM()) table.quieten(places.size());
+            places.add(place);
+        }
     }
 
     public void searchNewModules() {
