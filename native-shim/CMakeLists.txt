@@ -25,8 +25,8 @@ target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodele
 set(rest_of_glibc -Wl,--push-state,--no-as-needed,-l:libpthread.so.0,-l:libdl.so.2,--pop-state)
 target_link_libraries(rocprof-sys-causal-shim PRIVATE ${rest_of_glibc})
 
-# The driver's way to the shim's rule for what a stack counts for.
-add_library(rocprof-sys-causal-attribution MODULE src/shim/protocol/attribution.c)
+# The driver's way to the shim's rules for what a stack counts for, and for what a seccomp filter allows.
+add_library(rocprof-sys-causal-attribution MODULE src/shim/protocol/attribution.c src/shim/protocol/seccomp_filter.c)
 
 find_program(JAVAC javac HINTS "$ENV{JAVA_HOME}/bin" NO_CMAKE_FIND_ROOT_PATH)
 get_filename_component(javac_file "${JAVAC}" REALPATH)

@@ -79,25 +79,60 @@ static void catch_up(JNIEnv *jni) {
     release(classes);
 }
 
+static void *jni_of_thread(void) {
+    void *jni = NULL;
+    (*java_vm)->GetEnv(java_vm, &jni, JNI_VERSION_1_8);
+    return jni;
+}
+
+/* What was compiled before we listened knows its lines only at safepoints. HotSpot compiles everything anew after the
+ * first class that it is asked to transform, even if that stays the same. */
+static void recompile(JNIEnv *jni) {
+    jclass any = (*jni)->FindClass(jni, "java/lang/Void");
+    if (any) (*jvmti)->RetransformClasses(jvmti, 1, &any);
+    (*jvmti)->GenerateEvents(jvmti, JVMTI_EVENT_COMPILED_METHOD_LOAD);
+}
+
+static bool join_jvm(JNIEnv *jni, bool is_late) {
+    if ((*java_vm)->GetEnv(java_vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return false;
+    /* JVMTI wants this asked for before the hook is first enabled. Without it, only later classes get their places. */
+    if (is_late || LOAD(host->shared->places.count))
+        (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
+    if (!listen()) return false;
+    catch_up(jni);
+    if (is_late) recompile(jni);
+    return true;
+}
+
+static bool serve_connection(JNIEnv *jni, const struct java_start *start) {
+    static bool has_joined;
+    uint32_t connection = host->connection();
+    forget_methods();
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return false;
+    has_joined = has_joined || join_jvm(jni, !start->jni);
+    if (has_joined) describe_jvm(jni);
+    if (has_joined && prepare_places(jni, start->class_path) && listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK))
+        add_places_to_loaded_classes(jni);
+    bool has_started = has_joined && start_describing(jni, connection);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return has_started;
+}
+
 EXPORT start_java_agent rocprofsys_causal_start_java_agent;
 
-const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_host *given, void *machine,
-                                                            void *environment, void *walker) {
-    JavaVM *vm = machine;
-    JNIEnv *jni = environment;
+const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_host *given, const struct java_start *start) {
+    JNIEnv *jni = start->jni;
     host = given;
-    prepare_walks(walker, &agent);
-    if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK) return NULL;
-    /* JVMTI wants this asked for before the hook is first enabled. Without it, only later classes get their places. */
-    if (LOAD(host->shared->places.count))
-        (*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_retransform_classes = 1});
-    if (!listen()) return NULL;
-    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return NULL;
-    catch_up(jni);
-    describe_jvm(jni);
-    if (prepare_places(jni) && listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK)) add_places_to_loaded_classes(jni);
-    bool has_started = start_describing(vm, jni);
-    (*jni)->PopLocalFrame(jni, NULL);
-    host->set_jni(jni);
+    java_vm = start->vm;
+    agent.jni_of_thread = jni_of_thread;
+    agent.stop = wake_describer;
+    prepare_walks(start->walker, &agent);
+    JavaVMAttachArgs guest = {.version = JNI_VERSION_1_8, .name = "rocprof-sys-causal"};
+    if (!jni && (*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&jni, &guest) != JNI_OK) return NULL;
+    bool has_started = serve_connection(jni, start);
+    if (start->jni)
+        host->set_jni(jni);
+    else
+        (*java_vm)->DetachCurrentThread(java_vm);
     return has_started ? &agent : NULL;
 }

@@ -1,4 +1,5 @@
-/* The JVMTI agent. The shim loads it once the JVM exists, before the application's first class. */
+/* The JVMTI agent. The shim loads it once the JVM exists, before the application's first class, or when
+ * a driver attaches. It stays from then on, and starts afresh for each driver. */
 #pragma once
 #include "runtimes/jvm/agent_interface.h"
 
@@ -7,6 +8,7 @@
 enum { LOCAL_REFERENCES = 128 };
 
 extern const struct java_host *host;
+extern JavaVM *java_vm;
 extern jvmtiEnv *jvmti;
 
 static inline void release(void *from_jvmti) { (*jvmti)->Deallocate(jvmti, from_jvmti); }
@@ -18,14 +20,20 @@ void note_generated_code(const void *start, jint length);
 /* methods.c */
 /* Async-signal-safe: the method's number in the shared memory, or 0 if there is no room. Its description follows. */
 uint32_t number_of(jmethodID method);
-bool start_describing(JavaVM *vm, JNIEnv *jni);
+/* Until this connection ends. The same thread then takes the places out. */
+bool start_describing(JNIEnv *jni, uint32_t connection);
+/* Async-signal-safe. */
+void wake_describer(void);
+/* Waits until the last connection's work is undone, and forgets its methods. */
+void forget_methods(void);
 void describe_new_methods(JNIEnv *jni);
 void describe_jvm(JNIEnv *jni);
 
 /* progress.c */
 void bind_progress_library(JNIEnv *jni, jclass progress);
 /* Returns whether there are places to look for in classes. */
-bool prepare_places(JNIEnv *jni);
+bool prepare_places(JNIEnv *jni, const char *class_path);
+void remove_places(JNIEnv *jni);
 /* Has add_places see the classes that were loaded before the agent, such as those from an AOT cache. */
 void add_places_to_loaded_classes(JNIEnv *jni);
 /* Call it on each new thread. */

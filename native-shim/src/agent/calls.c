@@ -4,6 +4,7 @@
 #include <string.h>
 
 const struct java_host *host;
+JavaVM *java_vm;
 jvmtiEnv *jvmti;
 
 static bool has_failed(JNIEnv *jni) { return (*jni)->ExceptionCheck(jni); }

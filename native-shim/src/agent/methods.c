@@ -19,8 +19,27 @@ static struct known_method {
 static struct known_method *_Atomic queue[MAX_JAVA_METHODS];
 static _Atomic uint32_t queued, described, wake_ups;
 
-static JavaVM *java_vm;
 static jobject system_group;
+static pthread_t describer;
+static bool has_describer;
+static uint32_t served_connection;
+
+void wake_describer(void) {
+    atomic_fetch_add(&wake_ups, 1);
+    host->kernel_call(SYS_futex, (long)&wake_ups, FUTEX_WAKE_PRIVATE, 1, 0, 0, 0);
+}
+
+void forget_methods(void) {
+    if (!has_describer) return;
+    wake_describer();
+    pthread_join(describer, NULL);
+    has_describer = false;
+    for (size_t i = 0; i < SLOTS; i++)
+        if (LOAD(known[i].id)) known[i] = (struct known_method){0};
+    for (uint32_t i = 0; i < MAX_JAVA_METHODS && i < LOAD(queued); i++) STORE(queue[i], NULL);
+    STORE(queued, 0);
+    STORE(described, 0);
+}
 
 static uint32_t enqueue(struct known_method *slot) {
     uint64_t number = ADD(jvm_memory(host->shared)->methods_claimed, 1) + 1;
@@ -28,8 +47,7 @@ static uint32_t enqueue(struct known_method *slot) {
     if (place >= MAX_JAVA_METHODS) return 0;
     STORE(slot->number, (uint32_t)number);
     STORE(queue[place], slot);
-    atomic_fetch_add(&wake_ups, 1);
-    host->kernel_call(SYS_futex, (long)&wake_ups, FUTEX_WAKE_PRIVATE, 1, 0, 0, 0);
+    wake_describer();
     return (uint32_t)number;
 }
 
@@ -149,21 +167,22 @@ static void *keep_describing(void *unused) {
     JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_8, .name = "rocprof-sys-causal", .group = system_group};
     if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&jni, &arguments) != JNI_OK) return unused;
     host->set_jni(NULL);
-    for (;;) {
-        uint32_t seen = LOAD(wake_ups);
+    for (uint32_t seen = LOAD(wake_ups); served_connection && host->connection() == served_connection; seen = LOAD(wake_ups)) {
         describe_new_methods(jni);
         host->kernel_call(SYS_futex, (long)&wake_ups, FUTEX_WAIT_PRIVATE, seen, 0, 0, 0);
     }
+    remove_places(jni);
+    (*java_vm)->DetachCurrentThread(java_vm);
+    return unused;
 }
 
 /* In the JVM's own group of threads, where the application does not count it. */
-bool start_describing(JavaVM *vm, JNIEnv *jni) {
+bool start_describing(JNIEnv *jni, uint32_t connection) {
     jint count;
     jthreadGroup *groups;
     if ((*jvmti)->GetTopThreadGroups(jvmti, &count, &groups) != JVMTI_ERROR_NONE) return false;
-    java_vm = vm;
-    system_group = (*jni)->NewGlobalRef(jni, groups[0]);
+    if (!system_group) system_group = (*jni)->NewGlobalRef(jni, groups[0]);
     release(groups);
-    pthread_t thread;
-    return pthread_create(&thread, NULL, keep_describing, NULL) == 0;
+    served_connection = connection;
+    return has_describer = pthread_create(&describer, NULL, keep_describing, NULL) == 0;
 }

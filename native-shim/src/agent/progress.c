@@ -2,6 +2,7 @@
  * Rewriter adds to classes as they are loaded. */
 #include "agent.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,12 @@
 
 static jclass rewriter;
 static _Atomic int point_of_place[MAX_PLACES];
+/* A place's number in a class tells its connection too: a method that is running keeps its old code. */
+enum { ROUNDS = INT16_MAX / MAX_PLACES };
+static _Atomic int round_of_places;
+/* The names of the classes that have been changed. */
+static char *_Atomic changed_classes[4096];
+static _Atomic unsigned changed_count;
 static __thread bool is_rewriting, carries_virtual_threads;
 
 static int checked(jint point) { return point >= 0 && point < MAX_POINTS ? point : -1; }
@@ -33,7 +40,10 @@ static void JNICALL finish(JNIEnv *jni, jclass owner, jint point, jlong token) {
     host->finish_request(CALLER, checked(point), token);
 }
 
-static int point_of(jint place) { return LOAD(point_of_place[(unsigned)place % MAX_PLACES]); }
+static int point_of(jint place) {
+    return place / MAX_PLACES == LOAD(round_of_places) ? LOAD(point_of_place[(unsigned)place % MAX_PLACES]) : -1;
+}
+
 static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { visit(jni, owner, point_of(place)); }
 static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, owner, point_of(place)); }
 
@@ -75,13 +85,21 @@ static void report_exception(JNIEnv *jni, struct named_place *first, size_t coun
 }
 
 /* In a class loader of its own, so that the application sees neither it nor its ASM. */
-static jclass load_rewriter(JNIEnv *jni) {
-    jobject url = new_object(jni, "java/net/URL", "(Ljava/lang/String;)V",
-                             (*jni)->NewStringUTF(jni, jvm_memory(host->shared)->class_path));
-    jobject urls = url ? (*jni)->NewObjectArray(jni, 1, (*jni)->GetObjectClass(jni, url), url) : NULL;
+static jclass load_rewriter(JNIEnv *jni, const char *class_path) {
+    jobject each[MAX_RUNTIME_FILES];
+    jsize count = 0;
+    char *words = strdup(class_path), *rest = words;
+    for (char *word; rest && count < MAX_RUNTIME_FILES && (word = strsep(&rest, " ")) && *word;)
+        each[count++] = new_object(jni, "java/net/URL", "(Ljava/lang/String;)V", (*jni)->NewStringUTF(jni, word));
+    free(words);
+    jobject last = count ? each[count - 1] : NULL;
+    jobject urls = last ? (*jni)->NewObjectArray(jni, count, (*jni)->GetObjectClass(jni, last), NULL) : NULL;
+    for (jsize i = 0; urls && i < count; i++) (*jni)->SetObjectArrayElement(jni, urls, i, each[i]);
     jobject loader =
         new_object(jni, "java/net/URLClassLoader", "([Ljava/net/URL;Ljava/lang/ClassLoader;)V", urls, NULL);
     jstring name = loader ? (*jni)->NewStringUTF(jni, REWRITER) : NULL;
+    /* A search for what no jar has opens them all, while their paths still lead to them. */
+    call_method(jni, loader, "findResource", "(Ljava/lang/String;)Ljava/net/URL;", name);
     return call_method(jni, loader, "loadClass", "(Ljava/lang/String;)Ljava/lang/Class;", name);
 }
 
@@ -96,15 +114,16 @@ static bool define_hooks(JNIEnv *jni) {
     return hooks && (*jni)->RegisterNatives(jni, hooks, NATIVES, COUNT_OF(NATIVES)) == JNI_OK;
 }
 
-bool prepare_places(JNIEnv *jni) {
+bool prepare_places(JNIEnv *jni, const char *class_path) {
+    static bool has_hooks;
     struct named_place *all = host->shared->places.all;
     bool is_wanted = false;
     for (size_t i = 0; i < place_count(); i++) is_wanted |= all[i].java_word[0] != '\0';
-    jclass loaded = is_wanted ? load_rewriter(jni) : NULL;
+    jclass loaded = is_wanted && !rewriter ? load_rewriter(jni, class_path) : NULL;
     if (loaded) rewriter = (*jni)->NewGlobalRef(jni, loaded);
-    bool is_ready = define_hooks(jni);
+    has_hooks = has_hooks || define_hooks(jni);
     report_exception(jni, all, place_count());
-    return is_ready;
+    return is_wanted && has_hooks;
 }
 
 static bool may_hold(JNIEnv *jni, jclass type, const struct named_place *place) {
@@ -140,14 +159,14 @@ static void add_places_to(JNIEnv *jni, jclass type) {
     }
 }
 
-void add_places_to_loaded_classes(JNIEnv *jni) {
+static void for_loaded_classes(JNIEnv *jni, void (*visit_class)(JNIEnv *jni, jclass type)) {
     jint count;
     jclass *classes;
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return;
     if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
         (*jni)->EnsureLocalCapacity(jni, count + LOCAL_REFERENCES);
         for (jint i = 0; i < count && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK; i++) {
-            add_places_to(jni, classes[i]);
+            visit_class(jni, classes[i]);
             (*jni)->PopLocalFrame(jni, NULL);
         }
         release(classes);
@@ -155,12 +174,36 @@ void add_places_to_loaded_classes(JNIEnv *jni) {
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
+void add_places_to_loaded_classes(JNIEnv *jni) { for_loaded_classes(jni, add_places_to); }
+
+static unsigned count_changed(void) { return (unsigned)min_of(LOAD(changed_count), COUNT_OF(changed_classes)); }
+
+/* The signature is the name between "L" and ";". */
+static void restore_if_changed(JNIEnv *jni, jclass type) {
+    char *signature = NULL;
+    if ((*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) != JVMTI_ERROR_NONE) return;
+    signature[strlen(signature) - 1] = '\0';
+    bool was_changed = false;
+    for (unsigned i = 0; *signature && i < count_changed(); i++)
+        was_changed |= LOAD(changed_classes[i]) && strcmp(LOAD(changed_classes[i]), signature + 1) == 0;
+    if (was_changed) (*jvmti)->RetransformClasses(jvmti, 1, &type);
+    release(signature);
+}
+
+void remove_places(JNIEnv *jni) {
+    (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_DISABLE, JVMTI_EVENT_CLASS_FILE_LOAD_HOOK, NULL);
+    STORE(round_of_places, (LOAD(round_of_places) + 1) % ROUNDS);
+    if (count_changed()) for_loaded_classes(jni, restore_if_changed);
+    for (unsigned i = 0; i < count_changed(); i++) free(atomic_exchange(&changed_classes[i], NULL));
+    STORE(changed_count, 0);
+}
+
 /* NULL if the class does not hold the place. */
 static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
     struct named_place *place = &host->shared->places.all[index];
     jstring text = (*jni)->NewStringUTF(jni, place->text);
     jbyteArray changed =
-        call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text, (jint)place->kind, (jint)index);
+        call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text, (jint)place->kind, (jint)(LOAD(round_of_places) * MAX_PLACES + index));
     report_exception(jni, place, 1);
     if (!changed) return NULL;
     STORE(point_of_place[index], host->point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY));
@@ -193,6 +236,8 @@ void JNICALL add_places(jvmtiEnv *tool, JNIEnv *jni, jclass redefined, jobject l
     if (changed && (*jvmti)->Allocate(jvmti, changed_length, new_bytes) == JVMTI_ERROR_NONE) {
         (*jni)->GetByteArrayRegion(jni, changed, 0, changed_length, (jbyte *)*new_bytes);
         *new_length = changed_length;
+        unsigned slot = name ? ADD(changed_count, 1) : UINT_MAX;
+        if (slot < COUNT_OF(changed_classes)) STORE(changed_classes[slot], strdup(name));
     }
     is_rewriting = false;
     (*jni)->PopLocalFrame(jni, NULL);

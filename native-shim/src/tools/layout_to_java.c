@@ -1,5 +1,6 @@
 /* Writes the Java view of layout.h to the file named by its argument. */
 
+#include "protocol/seccomp_filter.h"
 #include "runtimes/jvm/layout.h"
 
 #include <ctype.h>
@@ -59,6 +60,7 @@ static void offsets(void) {
     AT(shared, clock_floor_ns) AT(shared, slots_in_use) AT(shared, slots) AT(shared, samples_claimed)
     AT(shared, last_spawn_ns) AT(shared, counters) AT(shared, processes) AT(shared, samples) AT(shared, visits)
     AT(shared, points) AT(shared, modules) AT(shared, blocks) AT(shared, rows)
+    AT(module_slot, start) AT(shared, attachment) ATTACH_LAYOUT(VALUE, SIZE, AT) VALUE(CALL_ALLOWED) VALUE(CALL_FATAL)
     AT(shared, job) JOB_LAYOUT(VALUE, SIZE, AT)
     AT(shared, places) PLACES_LAYOUT(VALUE, SIZE, AT)
     AT(shared, frame_source_memory) JAVA_LAYOUT(VALUE, SIZE, AT)
@@ -72,6 +74,7 @@ int main(int argc, char **argv) {
     fputs("public final class Layout {\n    private Layout() {}\n\n", out);
     fputs("    public static final String SHARED_MEMORY_VARIABLE = \"" SHARED_MEMORY_VARIABLE "\";\n", out);
     fputs("    public static final String FORBIDDEN_CALLS_VARIABLE = \"" FORBIDDEN_CALLS_VARIABLE "\";\n", out);
+    fputs("    public static final String HANDED_OVER = \"" HANDED_OVER "\";\n", out);
     constants();
     offsets();
     fputs("}\n", out);

@@ -55,6 +55,7 @@ struct books {
     struct pace boundaries, calls;
     int64_t paced_ns; /* when their strides were chosen */
     _Atomic enum phase phase;
+    uint32_t connection;  /* the one that they were opened for */
     uintptr_t wrapper_sp; /* of the wrapper that left IN_PROGRAM, to notice a jump out of it */
     uintptr_t routine;    /* that the thread was started with */
     uint32_t woke_at;     /* the location where it last waited for another thread, other than at a lock */

@@ -2,7 +2,6 @@
  */
 #include "delay/stretches.h"
 
-#include "platform/connection.h"
 #include "unwind/walk.h"
 
 /* Past this many sampling periods, a stretch's own samples say more than its site's average. */
@@ -23,6 +22,8 @@ enum { ANY_SITE = 2 };
 
 THREAD_LOCAL struct books *this_books;
 static struct shares shares_by_routine;
+
+void forget_routines(void) { forget_shares(&shares_by_routine); }
 
 static bool find_share(struct books *books, uint64_t site, struct share *share) {
     uint64_t plan = books->account.plan;
@@ -135,7 +136,7 @@ bool credit_sample(struct books *books, struct attribution attribution, int64_t 
 
 struct books *enter_shim(struct books *books, const struct registers *caller) {
     /* A call from no deeper than the last wrapper means that the program jumped out of that one. */
-    if (!books || (books->phase != IN_PROGRAM && caller->sp < books->wrapper_sp) || !is_connected()) return NULL;
+    if (!books || (books->phase != IN_PROGRAM && caller->sp < books->wrapper_sp) || !is_connected() || !is_current(books)) return NULL;
     books->wrapper_sp = caller->sp;
     set_phase(books, IN_SHIM);
     return books;

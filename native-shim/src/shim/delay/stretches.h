@@ -5,9 +5,14 @@
  * call site. One that is long, or not yet learned, earns sample by sample. */
 #pragma once
 #include "delay/books.h"
+#include "platform/connection.h"
 
 /* NULL before the thread is adopted, after it has ended, and whenever there is no profiler. */
 extern THREAD_LOCAL struct books *this_books;
+
+static inline bool is_current(const struct books *books) { return books->connection == LOAD(connection_number); }
+/* What young threads borrow from older ones. */
+void forget_routines(void);
 
 /* Gives NULL if the thread is already in the shim or in a call: a signal handler must leave its books alone then. */
 struct books *enter_shim(struct books *books, const struct registers *caller);

@@ -27,11 +27,11 @@ static void catch_up(void) {
 
 void before_waking(const struct registers *caller) {
     pass_boundary(caller);
-    if (this_sampler && this_books->phase == IN_PROGRAM && is_connected()) catch_up();
+    if (this_sampler && this_books->phase == IN_PROGRAM && is_connected() && is_current(this_books)) catch_up();
 }
 
 static struct books *begin(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns, bool is_lock) {
-    struct books *books = enter_shim(this_books || !adopt_thread ? this_books : adopt_thread(), caller);
+    struct books *books = enter_shim((this_books && is_current(this_books)) || !adopt_thread ? this_books : adopt_thread(), caller);
     if (!books) return NULL;
     catch_up();
     struct account *account = &books->account;
@@ -118,9 +118,15 @@ static int64_t close_wait(struct books *books, enum wait_kind kind, int64_t now)
     return blocked;
 }
 
+/* A call that has outlasted its driver is no longer followed. */
+static bool is_in_call(struct books *books) {
+    if (books && books->phase == IN_CALL && !(is_connected() && is_current(books))) set_phase(books, IN_PROGRAM);
+    return books && books->phase == IN_CALL;
+}
+
 void end_call_answering(struct books *books, enum wait_kind kind, struct exchange exchange) {
     /* A signal handler of the program's may have looked like a jump out of the call, which then ended there. */
-    if (!books || books->phase != IN_CALL) return;
+    if (!is_in_call(books)) return;
     release_timer(&this_sampler->timer);
     set_phase(books, IN_SHIM);
     struct account *account = &books->account;
@@ -147,7 +153,7 @@ struct exchange exchange_now(void) {
 }
 
 int64_t overtime_ns(struct books *books) {
-    if (!books || books->phase != IN_CALL) return 0;
+    if (!is_in_call(books)) return 0;
     set_phase(books, IN_SHIM);
     struct account *account = &books->account;
     struct call *call = &books->call;

@@ -106,6 +106,12 @@ void forget_descriptor(int descriptor) {
     if (entry && entry->checked_ns) *entry = (struct descriptor){0};
 }
 
+void forget_descriptors(void) {
+    for (size_t i = 0; i < COUNT_OF(known); i++) forget_descriptor((int)i);
+    for (size_t i = 0; i < COUNT_OF(epoll_members); i++)
+        if (LOAD(epoll_members[i])) STORE(epoll_members[i], 0);
+}
+
 void note_exchange(int descriptor) {
     struct descriptor *entry = entry_of(descriptor);
     if (entry) entry->exchange = exchange_now();

@@ -6,6 +6,7 @@
 /* FOR_PEER or FOR_OUTSIDE; FOR_PEER when in doubt. */
 enum wait_kind descriptor_kind(int descriptor);
 void forget_descriptor(int descriptor);
+void forget_descriptors(void);
 
 /* NULL unless requests are being watched for. */
 struct served *served_on(int descriptor);

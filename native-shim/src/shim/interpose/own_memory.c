@@ -24,14 +24,14 @@ static void replace_start(uintptr_t old, uintptr_t start) {
     }
 }
 
-static long map(size_t bytes) {
-    return KERNEL(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE,
-                  MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+static long map(size_t bytes, int file) {
+    int kind = file == NO_FILE ? MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK : MAP_SHARED;
+    return KERNEL(SYS_mmap, NULL, bytes, PROT_READ | PROT_WRITE, kind | MAP_NORESERVE, file, 0);
 }
 
 /* A mapping that has been unlocked stays so as it grows. */
-static long map_unlocked(size_t bytes) {
-    long seed = map(1);
+static long map_unlocked(size_t bytes, int file) {
+    long seed = map(1, file);
     if (seed < 0) return seed;
     KERNEL(SYS_munlock, seed, 1);
     long grown = KERNEL(SYS_mremap, seed, 1, bytes, MREMAP_MAYMOVE);
@@ -40,13 +40,25 @@ static long map_unlocked(size_t bytes) {
 }
 
 void *map_own_memory(size_t bytes) {
-    long start = LOAD(locks_new_mappings) ? map_unlocked(bytes) : map(bytes);
+    long start = LOAD(locks_new_mappings) ? map_unlocked(bytes, NO_FILE) : map(bytes, NO_FILE);
     if (start <= 0) return NULL;
     /* This also keeps the kernel from joining it to a mapping of the program's. */
     KERNEL(SYS_madvise, start, bytes, MADV_DONTDUMP);
     replace_start(0, start);
     return (void *)start;
 }
+
+bool replace_own_memory(void *start, size_t bytes, int file) {
+    /* Grown first, so that a failure leaves the old memory where threads may still be reading it. */
+    long fresh = map_unlocked(bytes, file);
+    if (fresh < 0) return false;
+    KERNEL(SYS_madvise, fresh, bytes, MADV_DONTDUMP);
+    if (KERNEL(SYS_mremap, fresh, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) >= 0) return true;
+    KERNEL(SYS_munmap, fresh, bytes);
+    return false;
+}
+
+void expect_locked_mappings(void) { STORE(locks_new_mappings, true); }
 
 void unmap_own_memory(void *start, size_t bytes) {
     replace_start((uintptr_t)start, 0);
@@ -106,6 +118,6 @@ EXPORT int mlockall(int flags) {
         result = flags & MCL_FUTURE ? REAL(mlockall)(flags & ~MCL_CURRENT) : 0;
         for_mappings(LOCK_PROGRAMS, flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
     }
-    if (result == 0) STORE(locks_new_mappings, flags & MCL_FUTURE);
+    if (result == 0) STORE(locks_new_mappings, was_loaded_late || (flags & MCL_FUTURE));
     return result;
 }

@@ -1,5 +1,7 @@
 /* The start and end of a process, its forks, and the libraries that it opens. Profiling starts when the shim is loaded,
  * or sooner if another library's constructor creates a thread. */
+#include "lifecycle/process.h"
+
 #include "interpose/calls.h"
 #include "lifecycle/thread.h"
 #include "loader/imports.h"
@@ -10,13 +12,11 @@
 #include "runtimes/runtime.h"
 #include "sampling/handler.h"
 #include "sampling/signal_stacks.h"
+#include "sampling/timer.h"
 
 #include <errno.h>
 #include <threads.h>
 #include <unistd.h>
-
-extern const struct runtime __start_runtimes[] __attribute__((visibility("hidden"))),
-    __stop_runtimes[] __attribute__((visibility("hidden")));
 
 static bool is_loaded;
 
@@ -26,41 +26,60 @@ static void before_fork(void) {
 }
 
 static void after_fork_in_child(void) {
-    if (!is_connected()) return;
-    register_process();
+    if (was_loaded_late) delete_all_timers();
+    if (is_connected()) register_process();
     forget_process_spun();
     leave_stripe();
     restart_thread_in_child();
 }
 
-static bool prepare_process(void) {
+bool prepare_process(void) {
     /* Only glibc has it. Under another C library we load, and stay out of the way. */
     int (*at_fork)(void (*)(void), void (*)(void), void (*)(void), void *) = next_definition("__register_atfork");
-    if (!at_fork || !connect_to_driver()) return false;
+    if (!at_fork || (!was_loaded_late && !connect_to_driver())) return false;
     use_fast_clock(first_definition(FAST_CLOCK_NAME));
+    return at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0;
+}
+
+static bool start_preloaded(void) {
+    if (!prepare_process()) return false;
     list_initial_modules();
-    if (at_fork(before_fork, NULL, after_fork_in_child, NULL) != 0 || !take_sample_signal()) return false;
+    if (!take_sample_signal()) return false;
     change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
     catch_overflow_signal();
-    return prepare_threads(prepare_breakpoints());
+    use_breakpoints(prepare_breakpoints());
+    if (!prepare_threads()) return false;
+    adopt_thread();
+    return true;
 }
 
 static void start_profiling(void) {
     static atomic_flag has_started = ATOMIC_FLAG_INIT;
     int saved_errno = errno;
-    if (environ && !atomic_flag_test_and_set(&has_started) && !prepare_process()) disconnect();
+    if (!was_loaded_late && environ && !atomic_flag_test_and_set(&has_started) && !start_preloaded()) disconnect();
     errno = saved_errno;
 }
 
-static void follow_new_libraries(void) {
+void follow_new_libraries(void) {
     if (!loader_state() || !find_new_libraries()) return;
     int saved_errno = errno;
     for (const struct runtime *runtime = __start_runtimes; runtime < __stop_runtimes; runtime++)
-        if (is_connected() || runtime->needs_no_driver) runtime->follow();
+        if (was_loaded_late ? runtime->can_start_late : is_connected() || runtime->needs_no_driver) runtime->follow();
     errno = saved_errno;
 }
 
+static bool was_opened_by_driver(void) {
+    const struct link_map *library = loader_library();
+    while (library && !is_shim(library)) library = library->l_next;
+    return library != NULL;
+}
+
 __attribute__((constructor)) static void on_load(void) {
+    was_loaded_late = was_opened_by_driver();
+    if (was_loaded_late) {
+        disconnect();
+        return;
+    }
     correct_imports_of_wrappers();
     start_profiling();
     follow_new_libraries();
@@ -70,6 +89,7 @@ __attribute__((constructor)) static void on_load(void) {
 /* Every library's start-up code calls this if it exists: after relocation, before its constructors, and under the
  * loader's lock. Interposing dlopen instead would change whose run path it searches. */
 EXPORT void __gmon_start__(void) {
+    if (!is_loaded && was_opened_by_driver()) return;
     correct_imports_of_wrappers();
     if (is_loaded && is_connected()) list_opened_libraries();
     if (is_loaded) follow_new_libraries();

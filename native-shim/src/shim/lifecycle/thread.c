@@ -30,20 +30,27 @@ struct thread {
 
 enum { MAPPING_BYTES = SIGNAL_STACK_BYTES + sizeof(struct thread), LARGEST_TRUSTED_STACK = 128 << 20 };
 
+/* glibc keeps the values of so many keys in the thread itself. */
+enum { KEYS_WITHOUT_MALLOC = 32 };
+
 static THREAD_LOCAL bool was_considered;
 static bool uses_breakpoints;
 static pthread_key_t end_key;
 /* Ended threads' states, with their knowledge of the code, for the next ones to use. */
 static struct thread *_Atomic spare[32];
 
+static void clear_state(struct thread *thread) {
+    for (size_t i = 0; i < offsetof(struct thread, books.shares); i++) ((char *)thread)[i] = 0;
+    forget_shares(&thread->books.shares);
+    thread->unwinder.held.count = 0;
+}
+
 static struct thread *new_thread(void) {
     struct thread *thread = NULL;
     for (size_t i = 0; !thread && i < COUNT_OF(spare); i++)
         if (LOAD(spare[i])) thread = atomic_exchange(&spare[i], NULL);
     if (thread) {
-        for (size_t i = 0; i < offsetof(struct thread, books.shares); i++) ((char *)thread)[i] = 0;
-        forget_shares(&thread->books.shares);
-        thread->unwinder.held.count = 0;
+        clear_state(thread);
         return thread;
     }
     char *memory = map_own_memory(MAPPING_BYTES);
@@ -91,7 +98,6 @@ static void begin_thread(struct thread *thread, uintptr_t stack_high) {
     thread->books.wrapper_sp = UINTPTR_MAX;
     set_phase(&thread->books, IN_SHIM);
     point_to(thread);
-    REAL(pthread_setspecific)(end_key, thread);
     lend_signal_stack(&thread->signal_stack);
     start_measuring(&thread->books);
     set_phase(&thread->books, IN_PROGRAM);
@@ -113,12 +119,28 @@ static void end_thread(void *state) {
     if (stack_is_free) release_thread(thread);
 }
 
-static struct books *adopt(void) {
-    if (was_considered || !is_connected()) return this_books;
+/* A thread keeps its memory from one connection to the next, since a wrapper that waits still points to it. */
+static struct thread *renewed_thread(void) {
+    struct thread *thread = (struct thread *)((char *)this_books - offsetof(struct thread, books));
+    remove_breakpoints();
+    stop_timer(&thread->sampler.timer);
+    point_to(NULL);
+    clear_state(thread);
+    return thread;
+}
+
+static bool is_adopted(void) { return this_books ? is_current(this_books) : was_considered; }
+
+static struct books *adopt_from(bool is_in_handler) {
+    if (!is_connected() || is_adopted() || (this_books && this_books->phase == IN_SHIM)) return this_books;
     was_considered = true;
-    struct thread *thread = new_thread();
+    if (this_books) set_phase(this_books, IN_SHIM);
+    atomic_signal_fence(memory_order_seq_cst);
+    struct thread *thread = this_books ? renewed_thread() : new_thread();
     if (!thread) return NULL;
     int64_t now = now_ns();
+    thread->books.connection = LOAD(connection_number);
+    thread->books.routine = was_loaded_late ? (uintptr_t)thread : 0; /* unknown, so it shares with no other */
     thread->books.account.plan = current_plan(now);
     thread->books.account.taken_ns = virtual_clock_ns(thread->books.account.plan, now);
     struct rlimit stack = {0};
@@ -127,20 +149,37 @@ static struct books *adopt(void) {
     thread->signal_stack.thread_stack_bytes =
         stack.rlim_cur < LARGEST_TRUSTED_STACK ? stack.rlim_cur : LARGEST_TRUSTED_STACK;
     begin_thread(thread, is_main ? getauxval(AT_RANDOM) : 0);
+    if (!is_in_handler || end_key < KEYS_WITHOUT_MALLOC) REAL(pthread_setspecific)(end_key, thread);
     return this_books;
 }
 
-bool prepare_threads(bool has_breakpoints) {
+static struct books *adopt(void) { return adopt_from(false); }
+
+bool answer_summons(void) {
+    adopt_from(true);
+    return is_adopted();
+}
+
+/* The borrowed thread's own timer also counts the kernel's time, and might fire as the thread goes back to its wait. */
+void resummon_this_thread(void) {
+    if (!this_books || !is_current(this_books)) return;
+    stop_timer(&this_sampler->timer);
+    this_books->connection--;
+    summon_thread((int)KERNEL(SYS_gettid));
+}
+
+bool prepare_threads(void) {
     if (REAL(pthread_key_create)(&end_key, end_thread) != 0) return false;
-    uses_breakpoints = has_breakpoints;
     adopt_thread = adopt;
-    adopt();
     return true;
 }
 
+void use_breakpoints(bool is_wanted) { uses_breakpoints = is_wanted; }
+
 void restart_thread_in_child(void) {
     struct books *books = this_books;
-    if (!books) return;
+    if (books) this_sampler->timer.id = -1;
+    if (!books || !is_connected()) return;
     enum phase phase = books->phase;
     set_phase(books, IN_SHIM);
     books->shown_cpu_ns = 0;
@@ -151,6 +190,7 @@ void restart_thread_in_child(void) {
 static void *run_thread(void *state) {
     struct thread *thread = state;
     begin_thread(thread, (uintptr_t)__builtin_dwarf_cfa());
+    REAL(pthread_setspecific)(end_key, thread);
     if (thread->is_c11) return (void *)(intptr_t)((thrd_start_t)thread->books.routine)(thread->argument);
     return ((void *(*)(void *))thread->books.routine)(thread->argument);
 }
@@ -166,6 +206,7 @@ int create_thread(const struct registers *caller, pthread_t *id, const pthread_a
         before_waking(caller);
         child->books.account.plan = parent->account.plan;
         child->books.account.taken_ns = parent->account.taken_ns;
+        child->books.connection = parent->connection;
         child->books.routine = (uintptr_t)routine;
         child->argument = argument;
         child->is_c11 = is_c11;

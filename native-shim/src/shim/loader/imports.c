@@ -3,6 +3,7 @@
 #include "loader/imports.h"
 
 #include "loader/modules.h"
+#include "platform/connection.h"
 
 #include <sys/auxv.h>
 #include <sys/mman.h>
@@ -33,21 +34,29 @@ struct binding {
     bool is_certain;
 };
 
-static struct newcomers for_redirections;
+/* A slot that has been changed, and is to be put back on detaching. */
+struct change {
+    void **slot, *original, *value;
+    bool is_sealed;
+};
+
+static struct change changes[1 << 14];
+static size_t change_count;
+static struct newcomers for_wrappers, for_redirections;
 /* The libraries up to this one were there at the start, and every library searches them in this order. */
 static const struct link_map *last_initial;
 
 static bool advance(struct newcomers *newcomers) {
     /* After an unload a new library may have the place of the last one, and rewriting twice does no harm. */
     const struct link_map *done = newcomers->last_seen;
-    if (done && newcomers->generation != module_generation()) done = last_initial;
+    if (done && (was_loaded_late || newcomers->generation != module_generation())) done = last_initial;
     newcomers->generation = module_generation();
     newcomers->first = loader_state()->r_map;
     for (const struct link_map *library = newcomers->first; library; library = library->l_next) {
         if (library == done) newcomers->first = library->l_next;
         newcomers->last_seen = library;
     }
-    if (!last_initial) last_initial = newcomers->last_seen;
+    if (!last_initial) last_initial = was_loaded_late ? loader_library() : newcomers->last_seen;
     return newcomers->first != NULL;
 }
 
@@ -63,6 +72,23 @@ static const ElfW(Phdr) * segment_at(const struct link_map *library, uint32_t ty
     return NULL;
 }
 
+static void write_word(void **slot, void *value, bool is_sealed) {
+    uintptr_t size = getauxval(AT_PAGESZ), page = (uintptr_t)slot / size * size;
+    if (is_sealed && KERNEL(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0) return;
+    *slot = value;
+    if (is_sealed) KERNEL(SYS_mprotect, page, size, PROT_READ);
+}
+
+void restore_imports(void) {
+    while (change_count) {
+        const struct change *change = &changes[--change_count];
+        /* Its library may be gone, or the program may have put something else there. */
+        if (page_is_readable((uintptr_t)change->slot) && *change->slot == change->value)
+            write_word(change->slot, change->original, change->is_sealed);
+    }
+    for_wrappers = for_redirections = (struct newcomers){0};
+}
+
 static void write_slot(const struct import *import, void *value) {
     const ElfW(Phdr) *data = *import->slot == value ? NULL : segment_at(import->library, PT_LOAD, import->slot);
     if (!data || !(data->p_flags & PF_W)) return;
@@ -70,9 +96,9 @@ static void write_slot(const struct import *import, void *value) {
     const ElfW(Phdr) *sealed = segment_at(import->library, PT_GNU_RELRO, import->slot);
     uintptr_t size = getauxval(AT_PAGESZ), page = (uintptr_t)import->slot / size * size;
     bool is_sealed = sealed && page + size <= import->library->l_addr + sealed->p_vaddr + sealed->p_memsz;
-    if (is_sealed && KERNEL(SYS_mprotect, page, size, PROT_READ | PROT_WRITE) != 0) return;
-    *import->slot = value;
-    if (is_sealed) KERNEL(SYS_mprotect, page, size, PROT_READ);
+    if (change_count == COUNT_OF(changes)) return;
+    if (was_loaded_late) changes[change_count++] = (struct change){import->slot, *import->slot, value, is_sealed};
+    write_word(import->slot, value, is_sealed);
 }
 
 /* In the order of loading; every library comes before NULL. */
@@ -136,15 +162,13 @@ static void correct(const struct import *import, const struct redirection *redir
     void *wrapper = definition_in_shim(import->name);
     if (!wrapper) return;
     struct binding binding = binding_of(import);
-    if (binding.function && binding.function != next_definition(import->name))
-        write_slot(import, binding.function);
-    else if (binding.function && binding.is_certain)
-        write_slot(import, wrapper);
+    bool means_another = binding.function != next_definition(import->name);
+    if (binding.function && means_another && !was_loaded_late) write_slot(import, binding.function);
+    if (binding.function && !means_another && binding.is_certain) write_slot(import, wrapper);
 }
 
 void correct_imports_of_wrappers(void) {
-    static struct newcomers newcomers;
-    if (shim_library() && advance(&newcomers)) visit_imports(&newcomers, correct, NULL, 0);
+    if (shim_library() && advance(&for_wrappers)) visit_imports(&for_wrappers, correct, NULL, 0);
 }
 
 static void redirect(const struct import *import, const struct redirection *redirections, size_t count) {

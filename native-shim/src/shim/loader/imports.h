@@ -21,3 +21,6 @@ struct redirection {
 bool find_new_libraries(void);
 /* In those libraries. Returns whether any of the functions exists. */
 bool redirect_imports(const struct redirection *redirections, size_t count);
+
+/* Undoes all of that in a process that was attached to. Async-signal-safe, unless a library is being unloaded. */
+void restore_imports(void);

@@ -45,12 +45,16 @@ static void find_path(const char *name, bool is_executable) {
         return;
     }
     append(0, &reader, name);
+    if (starts_with(path, HANDED_OVER)) {
+        path[0] = '\0';
+        return;
+    }
     long folder_bytes = path[0] == '/' ? 0 : KERNEL(SYS_getcwd, path, sizeof path);
     if (folder_bytes > 0) append(append(folder_bytes - 1, &reader, "/"), &reader, name);
 }
 
 /* A file that is rebuilt gets a new id. */
-static uint32_t shared_id(bool is_executable) {
+static uint32_t shared_id(uintptr_t start, bool is_executable) {
     struct stat file = {0};
     KERNEL(SYS_newfstatat, AT_FDCWD, is_executable ? "/proc/self/exe" : path, &file, 0);
     uint64_t identity = mix(mix(mix(file.st_dev, is_executable), file.st_ino), nanos_of(&file.st_mtim)) | 1;
@@ -61,6 +65,7 @@ static uint32_t shared_id(bool is_executable) {
             for (size_t i = 0; file.st_ino && path[i]; i++) slot->path[i] = path[i];
             slot->pid = visible_pid;
             slot->inode = file.st_ino;
+            slot->start = was_loaded_late ? start : 0;
             STORE(slot->flags, MODULE_READY | (is_executable ? MODULE_EXECUTABLE : 0));
             atomic_fetch_add(&shared->module_bell, 1);
             KERNEL(SYS_futex, &shared->module_bell, FUTEX_WAKE, 1);
@@ -89,7 +94,7 @@ static uint32_t identify(const struct link_map *library, uintptr_t start, bool i
     if (entry == identified + MAX_MODULES) return 0;
     if (entry == identified + identified_count) {
         find_path(library->l_name, is_executable);
-        *entry = (struct identified){.fingerprint = fingerprint, .id = shared_id(is_executable)};
+        *entry = (struct identified){.fingerprint = fingerprint, .id = shared_id(start, is_executable)};
         identified_count++;
     }
     entry->generation = LOAD(generation);
@@ -162,21 +167,40 @@ static void list_anew_after_unloading(void) {
     listed_generation = current;
 }
 
-void list_initial_modules(void) {
+static void list_all(void) {
     /* A constructor that ran before ours may have opened libraries, but those come after the loader itself. */
     search(loader_state()->r_map, true);
     while (initial_count < count && loaded[initial_count++].bias != loader_state()->r_ldbase) {
     }
     for (uint32_t i = initial_count; i < count; i++) loaded[i].tables = (struct reader){0};
+}
+
+void list_initial_modules(void) {
+    list_all();
     await_driver(0);
 }
 
-void list_opened_libraries(void) {
-    struct timespec nap = timespec_of(50 * MICROSECOND);
+/* A sleep would wipe out what the kernel remembers of a borrowed thread's own. */
+static bool await_turn_to_search(void) {
     for (int64_t end = now_ns() + LONGEST_WAIT_FOR_SEARCH_NS; atomic_flag_test_and_set(&searching);) {
-        if (now_ns() > end) return;
-        KERNEL(SYS_nanosleep, &nap, NULL);
+        if (now_ns() > end) return false;
+        KERNEL(SYS_futex, &unloading, FUTEX_WAIT_PRIVATE, LOAD(unloading), &(struct timespec){.tv_nsec = 50 * MICROSECOND});
     }
+    return true;
+}
+
+bool list_modules_anew(void) {
+    if (!await_turn_to_search()) return false;
+    STORE(count, 0);
+    initial_count = identified_count = 0;
+    listed_generation = atomic_fetch_add(&generation, 1) + 1;
+    list_all();
+    atomic_flag_clear(&searching);
+    return true;
+}
+
+void list_opened_libraries(void) {
+    if (!await_turn_to_search()) return;
     /* Another thread's dlclose may have freed these very addresses, and not yet have said so. */
     if (LOAD(unloading)) atomic_fetch_add(&generation, 1);
     list_anew_after_unloading();
@@ -228,6 +252,8 @@ uintptr_t address_in_process(uint64_t code_address) {
 uint64_t module_list_version(void) { return (uint64_t)LOAD(generation) << 32 | current_count(); }
 
 uint32_t module_generation(void) { return LOAD(generation); }
+
+bool is_unloading(void) { return LOAD(unloading) != 0; }
 
 EXPORT int dlclose(void *handle) {
     atomic_fetch_add(&unloading, 1);

@@ -11,6 +11,8 @@ struct module {
 };
 
 void list_initial_modules(void);
+/* The same for a driver that has attached, which is not waited for. Call it under the loader's lock. */
+bool list_modules_anew(void);
 /* Call it under the loader's lock, before dlopen returns and the program can delete the file. Like
  * list_initial_modules, it waits until the driver has opened every file that is new to it. */
 void list_opened_libraries(void);
@@ -27,3 +29,4 @@ uint64_t module_list_version(void);
 
 /* Changes whenever an address may have come to mean something else. */
 uint32_t module_generation(void);
+bool is_unloading(void);

@@ -1,6 +1,7 @@
 /* Reads the loader's list of libraries and their dynamic symbol tables directly, by the loader's own rules. */
 #include "loader/symbols.h"
 
+#include "platform/connection.h"
 #include "platform/memory.h"
 
 #include <errno.h>
@@ -152,6 +153,12 @@ const struct link_map *shim_library(void) {
     return library;
 }
 
+const struct link_map *loader_library(void) {
+    const struct link_map *library = loader_state() ? loader_state()->r_map : NULL;
+    while (library && library->l_addr != loader_state()->r_ldbase) library = library->l_next;
+    return library;
+}
+
 void *definition_in_shim(const char *name) {
     static struct tables own;
     if (!own.library) own = tables_of(shim_library());
@@ -168,7 +175,9 @@ static void *definition_from(const struct link_map *library, const char *name) {
 
 void *first_definition(const char *name) { return definition_from(loader_state()->r_map, name); }
 
-void *next_definition(const char *name) { return definition_from(shim_library(), name); }
+void *next_definition(const char *name) {
+    return was_loaded_late ? first_definition(name) : definition_from(shim_library(), name);
+}
 
 static long absent(void) {
     errno = ENOSYS;

@@ -19,6 +19,8 @@ const void *dynamic_table(const struct link_map *library, int64_t tag);
 
 static inline bool is_shim(const struct link_map *library) { return library->l_ld == _DYNAMIC; }
 const struct link_map *shim_library(void);
+/* The loader itself. What was preloaded comes before it, and what was opened later after it. */
+const struct link_map *loader_library(void);
 
 /* The version that one of the library's symbols has or asks for; NULL if it has none. */
 const char *version_of(const struct link_map *library, uint32_t symbol);

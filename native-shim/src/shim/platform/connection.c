@@ -14,6 +14,9 @@ const long NEEDED_CALLS[] = {SYS_rt_sigreturn, SYS_rt_sigprocmask, SYS_rt_sigact
 int visible_pid, process_rank = -1;
 static _Atomic enum state state;
 static long own_pid;
+bool was_loaded_late;
+_Atomic uint32_t connection_number;
+static _Atomic int signal_sources;
 
 /* Programs such as bash define a getenv of their own, which does not work yet. */
 const char *variable(const char *name) {
@@ -25,7 +28,7 @@ const char *variable(const char *name) {
     return NULL;
 }
 
-static const char *parse_number(const char *text, unsigned base, uint64_t *value) {
+const char *parse_number(const char *text, unsigned base, uint64_t *value) {
     for (*value = 0; (*text >= '0' && *text <= '9') || (*text >= 'a' && *text <= 'f'); text++)
         *value = *value * base + hex_digit(*text);
     return text;
@@ -60,11 +63,9 @@ static struct process_slot *slot_holding(int wanted, int pid) {
 
 bool is_program_process(int pid) { return slot_holding(pid, pid) != NULL; }
 
-void register_process(void) {
-    struct stat namespace = {0};
+static void register_as(int pid) {
     own_pid = KERNEL(SYS_getpid);
-    KERNEL(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &namespace, 0);
-    visible_pid = namespace.st_ino == shared->pid_namespace ? (int)own_pid : 0;
+    visible_pid = pid;
     struct process_slot *slot = visible_pid ? slot_holding(visible_pid, visible_pid) : NULL;
     while (visible_pid && !slot && (slot = slot_holding(0, visible_pid))) {
         int32_t unused = 0;
@@ -74,6 +75,12 @@ void register_process(void) {
         STORE(slot->rank, process_rank);
     else
         ADD(shared->counters.untracked_processes, 1);
+}
+
+void register_process(void) {
+    struct stat namespace = {0};
+    KERNEL(SYS_newfstatat, AT_FDCWD, "/proc/self/ns/pid", &namespace, 0);
+    register_as(namespace.st_ino == shared->pid_namespace ? (int)KERNEL(SYS_getpid) : 0);
 }
 
 void announce_spawn(void) {
@@ -116,10 +123,30 @@ bool connect_to_driver(void) {
     return is_connected();
 }
 
+void connect_late(int pid) {
+    register_as(pid);
+    atomic_fetch_add(&connection_number, 1);
+    atomic_store(&state, CONNECTED);
+}
+
 bool is_connected(void) { return LOAD(state) == CONNECTED; }
 
 bool is_alone(void) { return LOAD(state) == ALONE; }
 
-void disconnect(void) { STORE(state, ALONE); }
+void disconnect(void) { atomic_store(&state, ALONE); }
+
+/* Counted before the look at the state: then either the source sees the end, or the end sees the source. */
+bool open_signal_source(void) {
+    atomic_fetch_add(&signal_sources, 1);
+    if (atomic_load(&state) == CONNECTED) return true;
+    close_signal_source();
+    return false;
+}
+
+void close_signal_source(void) { atomic_fetch_sub(&signal_sources, 1); }
+
+bool has_signal_sources(void) { return atomic_load(&signal_sources) > 0; }
+
+void forget_signal_sources(void) { STORE(signal_sources, 0); }
 
 bool in_borrowed_memory(void) { return own_pid && KERNEL(SYS_getpid) != own_pid; }

@@ -179,15 +179,19 @@ bool is_at_breakpoint(uintptr_t pc) {
 }
 
 /* It stays busy, so that nothing sets them again. */
-void remove_breakpoints(void) {
+bool remove_breakpoints(void) {
     struct breakpoints *own = this_breakpoints;
-    if (!enter(own)) return;
+    if (!enter(own)) return !own;
     for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) clear(&own->entries[i]);
     for (struct timed_call *call = own->calls; call < own->calls + COUNT_OF(own->calls); call++) {
         clear(&call->exit);
         if (call->entry_sp) end_timed_call(call, CALLER);
     }
+    this_breakpoints = NULL;
+    return true;
 }
+
+bool has_breakpoints(void) { return false; }
 
 /* So that the first visits count too. During an experiment the wait would do more harm than their loss. */
 static void await_search(void) {
@@ -209,6 +213,6 @@ bool prepare_breakpoints(void) {
     }
     ring_bytes = 2 * page_bytes;
     pid_page = (_Atomic int *)page;
-    await_search();
+    if (!was_loaded_late) await_search();
     return true;
 }

@@ -37,4 +37,7 @@ bool is_at_breakpoint(uintptr_t pc);
 extern THREAD_LOCAL struct breakpoints *this_breakpoints;
 /* Returns whether the user has named any place. It waits until the driver has looked for them. */
 bool prepare_breakpoints(void);
-void remove_breakpoints(void);
+/* Returns false if the thread is busy with them. */
+bool remove_breakpoints(void);
+/* Whether any thread has one. */
+bool has_breakpoints(void);

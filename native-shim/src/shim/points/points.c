@@ -80,6 +80,11 @@ int point_named(const char *name, unsigned flags) {
     return known && known <= INDEX_MASK ? (int)known - 1 : learn_label(slot, key, name, flags);
 }
 
+void forget_points(void) {
+    for (size_t i = 0; i < COUNT_OF(seen); i++) STORE(seen[i], 0);
+    for (size_t i = 0; i < COUNT_OF(labels); i++) STORE(labels[i], 0);
+}
+
 void leave_stripe(void) { own_stripe = NULL; }
 
 void add_visits(int point, uint64_t count) {

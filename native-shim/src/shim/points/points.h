@@ -17,6 +17,8 @@ extern THREAD_LOCAL struct open_requests *this_requests;
 
 /* `flags` are point_flag values. The same name and kind give the same point in every process. */
 int point_named(const char *name, unsigned flags);
+/* Their numbers hold for one connection. */
+void forget_points(void);
 
 /* A forked child counts on another cache line than its parent. */
 void leave_stripe(void);

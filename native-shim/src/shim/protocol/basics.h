@@ -30,4 +30,9 @@ static inline bool same_text(const char *a, const char *b) {
     return *a == *b;
 }
 
+static inline bool starts_with(const char *text, const char *start) {
+    while (*start && *start == *text) start++, text++;
+    return !*start;
+}
+
 static inline int hex_digit(char c) { return c <= '9' ? c - '0' : c - 'a' + 10; }

@@ -1,6 +1,7 @@
 /* The memory that the driver shares with every process of the program. This is its only definition: the build
  * derives the Java view from it. Either side may find any value scribbled on, so both check what they index with. */
 #pragma once
+#include "protocol/attach_layout.h"
 #include "protocol/basics.h"
 #include "protocol/job_layout.h"
 #include "protocol/places_layout.h"
@@ -17,7 +18,7 @@ enum {
     SAMPLE_SIGNAL = 32, /* see handler.h */
     MAX_PROCESSES = 4096,
     MAX_MODULES = 2048,
-    MAX_PATH_BYTES = 4072,
+    MAX_PATH_BYTES = 4056,
     MAX_BLOCKS = 1 << 16,
     MAX_ROWS = 1 << 19,
     MAX_POINTS = 1024,
@@ -118,6 +119,7 @@ struct module_slot {
     uint64_t inode;
     _Atomic uint32_t is_held; /* a futex: the driver has opened the file, or has given up */
     uint32_t unused;
+    uint64_t start; /* where it lies, if it was loaded so long ago that its path may now lead to another file */
     char path[MAX_PATH_BYTES];
 };
 
@@ -213,6 +215,7 @@ struct shared {
     struct block blocks[2][MAX_BLOCKS];
     struct row rows[MAX_ROWS];
 
+    CACHE_LINE struct attachment attachment;
     CACHE_LINE struct places places;
     CACHE_LINE char frame_source_memory[FRAME_SOURCE_BYTES]; /* laid out by the runtime that uses it */
 };

@@ -13,6 +13,10 @@ static _Atomic uint64_t known[4 * MOST_POINTS];
 
 bool wants_points_from(unsigned source) { return is_connected() && (LOAD(shared->automatic) & source); }
 
+void forget_automatic_points(void) {
+    for (size_t i = 0; i < COUNT_OF(known); i++) STORE(known[i], 0);
+}
+
 /* The key's entry, or else a free one, or else NULL. */
 static _Atomic uint64_t *entry_for(uint64_t key) {
     for (unsigned i = 0; i < REACH; i++) {

@@ -4,6 +4,7 @@
 #include "points/points.h"
 
 bool wants_points_from(unsigned source);
+void forget_automatic_points(void);
 
 int automatic_point(unsigned source, const char *name);
 

@@ -15,6 +15,7 @@
 /* What the signal would do without us. */
 static struct kernel_action displaced;
 static bool is_taken;
+static bool (*screen)(const siginfo_t *info);
 static uint64_t blocked_in_samples = UINT64_MAX;
 
 struct delivery {
@@ -49,6 +50,8 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         /* A cancellation unwinds the thread's stack, and glibc expects to start on it. */
         if (has_entered_signal_stack(context)) redeliver_on_interrupted_stack(pass_on, number, info, context);
         pass_on(number, info, context);
+    } else if (screen && !screen(info)) {
+        return;
     } else if (this_sampler && is_on_lent_stack((uintptr_t)&delivery)) {
         deliver_sample(&delivery);
     } else if (this_sampler) {
@@ -76,9 +79,19 @@ void give_up_sample_signal(void) {
     exchange_action(displaced.handler == (void *)SIG_DFL ? &ignored : &displaced, NULL);
 }
 
+void give_back_sample_signal(void) {
+    struct kernel_action current = {0};
+    if (has_signal_sources() || exchange_action(NULL, &current) != 0 || current.handler != on_signal) return;
+    /* Ignoring a signal discards those that are on their way. */
+    give_up_sample_signal();
+    exchange_action(&displaced, NULL);
+}
+
+void screen_samples_with(bool (*admits)(const siginfo_t *info)) { screen = admits; }
+
 void allow_faults_in_samples(void) {
     blocked_in_samples &= ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS));
-    install_handler();
+    if (is_connected()) install_handler();
 }
 
 /* glibc installs its handler when it is first needed. */

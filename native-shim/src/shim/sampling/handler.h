@@ -8,6 +8,10 @@
 bool take_sample_signal(void);
 /* From now on samples do nothing, even in the program that an exec starts. */
 void give_up_sample_signal(void);
+/* Puts the program's action back, unless something may still send a sample. */
+void give_back_sample_signal(void);
+/* From now on a sample is taken only if this function agrees. It runs on the stack that the thread was using. */
+void screen_samples_with(bool (*admits)(const siginfo_t *info));
 /* HotSpot probes memory while it walks a stack, and a fault that is blocked kills. */
 void allow_faults_in_samples(void);
 

@@ -17,6 +17,7 @@ static long use_signal_stack(struct signal_stack *own, const stack_t *programs) 
 }
 
 void lend_signal_stack(struct signal_stack *own) {
+    if (was_loaded_late) return;
     KERNEL(SYS_sigaltstack, NULL, &own->programs);
     use_signal_stack(own, &own->programs);
 }
@@ -29,7 +30,7 @@ bool take_back_signal_stack(struct signal_stack *own) {
 
 EXPORT int sigaltstack(const stack_t *stack, stack_t *old) {
     struct signal_stack *own = this_signal_stack;
-    if (!own) return REAL(sigaltstack)(stack, old);
+    if (!own || was_loaded_late) return REAL(sigaltstack)(stack, old);
     stack_t before = {0};
     if (REAL(sigaltstack)(stack, &before) != 0) return -1;
     if (before.ss_sp == own->lent) before = own->programs;
@@ -84,7 +85,7 @@ static bool needs_stand_in(int number, const struct sigaction *action) {
     if (!action || number <= 0 || number >= NSIG || action->sa_handler == SIG_IGN || action->sa_sigaction == stand_in)
         return false;
     bool is_wanted = action->sa_handler == SIG_DFL ? number == SIGIO : (action->sa_flags & SA_ONSTACK) != 0;
-    return is_wanted && !is_alone() && !in_borrowed_memory();
+    return is_wanted && !is_alone() && !was_loaded_late && !in_borrowed_memory();
 }
 
 EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
@@ -108,7 +109,7 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 
 void catch_overflow_signal(void) {
     struct kernel_action current = {0};
-    if (KERNEL(SYS_rt_sigaction, SIGIO, NULL, &current, sizeof current.mask) != 0 || current.handler) return;
+    if (was_loaded_late || KERNEL(SYS_rt_sigaction, SIGIO, NULL, &current, sizeof current.mask) != 0 || current.handler) return;
     program_actions[SIGIO] = current;
     current = kernel_action_of(stand_in, SA_SIGINFO | SA_ONSTACK | SA_RESTART, UINT64_MAX);
     KERNEL(SYS_rt_sigaction, SIGIO, &current, NULL, sizeof current.mask);

@@ -1,6 +1,8 @@
 /* A sample must need no room on a coroutine's or a small thread's stack, so the shim lends a signal stack to each
  * thread that has none. The kernel would run the program's SA_ONSTACK handlers there too. So a stand-in takes those
- * signals, and moves them to the stack that they would have had. Async-signal-safe. */
+ * signals, and moves them to the stack that they would have had. Async-signal-safe.
+ *
+ * A process that was attached to is left as it is: no thread could take another's stack back on detaching. */
 #pragma once
 #include "platform/signal_frames.h"
 

@@ -24,6 +24,12 @@ void stop_timer(struct timer *timer);
 void hold_timer(struct timer *timer);
 void release_timer(struct timer *timer);
 bool is_timer_signal(const siginfo_t *info);
+/* A summons is a timer that signals another thread once that runs, so that it can start its own. */
+void summon_thread(int tid);
+bool is_summons(const siginfo_t *info);
+void delete_timer(int id);
+/* Of every thread, in a process that was attached to. */
+void delete_all_timers(void);
 /* Those since the last call. */
 struct ticks take_ticks(struct timer *timer);
 

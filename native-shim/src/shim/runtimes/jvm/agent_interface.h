@@ -6,6 +6,8 @@
 struct java_host {
     struct shared *shared;
     long (*kernel_call)(long number, long a, long b, long c, long d, long e, long f);
+    /* Tells one driver from the next, and is 0 while there is none. */
+    uint32_t (*connection)(void);
     /* The calling thread runs Java code from now on, or with NULL no longer. */
     void (*set_jni)(void *jni);
     int (*point_named)(const char *name, unsigned flags);
@@ -25,15 +27,25 @@ struct java_stack {
     uint64_t frames[MAX_JAVA_FRAMES]; /* code addresses, innermost first */
 };
 
-/* Both functions are async-signal-safe, provided that the JVM can handle its own faults meanwhile. */
+/* The functions are async-signal-safe, provided that the JVM can handle its own faults meanwhile. */
 struct java_agent {
     /* Whether the JVM generated the code there. It may not know of the very newest. */
     bool (*is_generated)(uintptr_t pc);
     /* `frame` is the thread's innermost frame of generated code. */
     void (*walk)(void *jni, const struct registers *frame, unsigned most_frames, struct java_stack *stack);
+    /* Of the calling thread, which must be one of the JVM's. */
+    void *(*jni_of_thread)(void);
+    /* Call it when a connection has ended. The agent then takes its places out of the classes. */
+    void (*stop)(void);
     _Atomic bool is_collecting;
 };
 
-/* The agent's only export. Call it on the thread that has just created the JVM. NULL if it is not one that we know. */
-typedef const struct java_agent *start_java_agent(const struct java_host *host, void *vm, void *jni, void *walker);
+struct java_start {
+    void *vm, *walker;
+    void *jni;              /* of the thread that has just created the JVM; NULL if that has long been running */
+    const char *class_path; /* the URLs of our jars, with a space between two */
+};
+
+/* The agent's only export, called once for each connection. NULL if the JVM is not one that we know. */
+typedef const struct java_agent *start_java_agent(const struct java_host *host, const struct java_start *start);
 #define JAVA_AGENT_ENTRY "rocprofsys_causal_start_java_agent"

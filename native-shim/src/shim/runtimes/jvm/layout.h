@@ -20,7 +20,7 @@ enum {
 struct java {
     char agent[JAVA_PATH_BYTES], class_path[JAVA_PATH_BYTES]; /* the driver's: the agent's library, and our jar */
     _Atomic uint64_t jvm_count, compilations, methods_claimed, text_used;
-    _Atomic uint64_t failed_jvms;
+    _Atomic uint64_t ready_jvms, failed_jvms;
     /* The working folder, class path, module path and command. */
     _Atomic uint32_t jvms[MAX_JVMS];
     /* The class's signature, name, descriptor, source file, the class's origin (a URL, "boot" or nothing), and pairs
@@ -37,5 +37,5 @@ static inline struct java *jvm_memory(struct shared *memory) { return (struct ja
     VALUE(JAVA_MODULE) VALUE(JAVA_METHOD_SHIFT) VALUE(COLLECTOR_METHOD) VALUE(MAX_JAVA_METHODS) VALUE(MAX_JVMS)        \
     VALUE(JAVA_TEXT_BYTES) VALUE(JAVA_PATH_BYTES) AT(java, agent) AT(java, class_path) AT(java, jvm_count)             \
     AT(java, compilations) AT(java, methods_claimed) AT(java, text_used) AT(java, failed_jvms) AT(java, jvms)          \
-    AT(java, methods) AT(java, text)
+    AT(java, ready_jvms) AT(java, methods) AT(java, text)
 /* clang-format on */

@@ -26,4 +26,4 @@ static void follow_liburing(void) {
     if (first_definition(ALL[0].name) && redirect_imports(ALL, COUNT_OF(ALL))) note_ring_interface();
 }
 
-RUNTIME(.follow = follow_liburing)
+RUNTIME(.follow = follow_liburing, .can_start_late = true)

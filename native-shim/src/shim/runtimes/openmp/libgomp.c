@@ -156,4 +156,4 @@ static void follow_openmp(void) {
     }
 }
 
-RUNTIME(.follow = follow_openmp)
+RUNTIME(.follow = follow_openmp, .can_start_late = true)

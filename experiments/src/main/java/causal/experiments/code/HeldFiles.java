@@ -4,6 +4,8 @@ import causal.experiments.protocol.ModuleTable;
 import causal.experiments.system.Libc;
 import causal.experiments.system.ProcFiles;
 import java.nio.file.Path;
+import causal.experiments.system.Mapping;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -22,6 +24,9 @@ final class HeldFiles implements AutoCloseable {
     /** A descriptor that only names the file: opening cannot block or have an effect, whatever the path is. */
     private static final int O_PATH = 0x200000;
 
+    /** Stands for a file that has been replaced since it was loaded: the new one describes other code. */
+    static final Path GONE = Path.of("/proc/self/replaced");
+
     private static final int O_CLOEXEC = 0x80000;
     private static final Pattern OWN_DESCRIPTORS = Pattern.compile("^(/proc/(thread-)?self|/dev)/fd/");
     private static final Pattern DESCRIPTOR_LIMIT = Pattern.compile("Max open files +(\\d{1,9}) ");
@@ -31,6 +36,7 @@ final class HeldFiles implements AutoCloseable {
     private final int mostDescriptors = descriptorLimit() / 4;
     private final Map<Integer, Integer> descriptors = new HashMap<>();
     private final BitSet answered = new BitSet();
+    private final BitSet replaced = new BitSet();
     private volatile boolean isClosed;
 
     HeldFiles(ModuleTable table) {
@@ -43,7 +49,8 @@ final class HeldFiles implements AutoCloseable {
     /** A path that opens the module's very file. */
     synchronized Optional<Path> fileOf(int id) {
         hold(id);
-        return Optional.ofNullable(descriptors.get(id)).map(HeldFiles::pathOf);
+        Optional<Path> file = Optional.ofNullable(descriptors.get(id)).map(HeldFiles::pathOf);
+        return file.isEmpty() && replaced.get(id) ? Optional.of(GONE) : file;
     }
 
     private void answerRings() {
@@ -61,17 +68,34 @@ final class HeldFiles implements AutoCloseable {
         String path = entry.path();
         String process = "/proc/" + entry.pid();
         String asLoaded = OWN_DESCRIPTORS.matcher(path).replaceFirst(process + "/fd/");
-        for (String candidate : List.of(asLoaded, process + "/root" + path, process + "/exe")) {
+        var candidates = new ArrayList<>(List.of(asLoaded, process + "/root" + path, process + "/exe"));
+        long inode = entry.inode();
+        Optional<Mapping> old = oldMappingOf(id, entry);
+        if (old.isPresent()) {
+            Mapping mapping = old.get();
+            candidates.add(process + "/map_files/%x-%x".formatted(mapping.start(), mapping.end()));
+            if (mapping.isDeleted() && !entry.executable()) {
+                inode = mapping.inode();
+                replaced.set(id);
+            }
+        }
+        for (String candidate : candidates) {
             if (descriptors.size() >= mostDescriptors) break;
             int descriptor = Libc.open(candidate, O_PATH | O_CLOEXEC);
             if (descriptor < 0) continue;
-            if (ProcFiles.inode(pathOf(descriptor)) == entry.inode()) {
+            if (ProcFiles.inode(pathOf(descriptor)) == inode) {
                 descriptors.put(id, descriptor);
                 break;
             }
             Libc.close(descriptor);
         }
         table.held(id);
+    }
+
+    /** What was loaded before the profiler came may have been upgraded since. */
+    private Optional<Mapping> oldMappingOf(int id, ModuleTable.Entry entry) {
+        long start = table.startOf(id);
+        return start == 0 ? Optional.empty() : Mapping.in(entry.pid()).stream().filter(mapping -> mapping.holds(start)).findFirst();
     }
 
     private static Path pathOf(int descriptor) {

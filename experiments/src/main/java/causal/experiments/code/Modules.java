@@ -163,8 +163,7 @@ public final class Modules implements AutoCloseable {
         } catch (InvalidPathException e) {
             return Optional.empty();
         }
-        // A file that has been replaced since it was loaded describes other code.
-        Path file = heldFile.orElse(ProcFiles.inode(path) == entry.inode() ? path : Path.of("/proc/self/replaced"));
+        Path file = heldFile.orElse(ProcFiles.inode(path) == entry.inode() ? path : HeldFiles.GONE);
         boolean isLauncher = entry.executable() && sources.stream().anyMatch(source -> source.isLauncher(path));
         Scope applied = isLauncher ? new Scope(NO_BINARY, Location.Kind.LINE) : scope;
         return Optional.of(NativeModule.open(file, realName(file, path), asExecutable, applied));

@@ -28,14 +28,14 @@ public final class Observer implements Subject, AutoCloseable {
     private final Apparatus apparatus;
     private final Collector collector;
     private final Recorder recorder;
-    private final long launcherPid;
+    private final long leadingPid;
     private final VirtualClock clock;
     private final List<Point> points = new ArrayList<>();
     private final Set<String> automatic = new HashSet<>();
     private final MissingPercentiles missingPercentiles;
     private final RequestPoints requestPoints;
     private final MachineMonitor machine = new MachineMonitor();
-    private final Quota quota = new Quota();
+    private final Quota quota;
     private final long startNanos = System.nanoTime();
     private long talliedNanos = startNanos;
     private long talliedPauseNanos;
@@ -45,10 +45,11 @@ public final class Observer implements Subject, AutoCloseable {
     private long nextReadingNanos = startNanos + READING_NANOS / 2;
     private Set<Integer> pids = Set.of();
 
-    public Observer(Apparatus apparatus, Recorder recorder, long launcherPid) {
+    public Observer(Apparatus apparatus, Recorder recorder, long leadingPid) {
         this.apparatus = apparatus;
         this.recorder = recorder;
-        this.launcherPid = launcherPid;
+        this.leadingPid = leadingPid;
+        quota = new Quota(leadingPid);
         collector = apparatus.collector();
         clock = new VirtualClock(apparatus.shared());
         requestPoints = new RequestPoints(apparatus.shared());
@@ -138,7 +139,7 @@ public final class Observer implements Subject, AutoCloseable {
 
     @Override
     public boolean isStopped() {
-        return ProcessStatus.isStopped(launcherPid) || pids.stream().limit(1).anyMatch(ProcessStatus::isStopped);
+        return ProcessStatus.isStopped(leadingPid) || pids.stream().limit(1).anyMatch(ProcessStatus::isStopped);
     }
 
     public boolean isWarmingUp() {

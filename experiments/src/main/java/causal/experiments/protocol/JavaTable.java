@@ -25,6 +25,11 @@ public final class JavaTable {
         return shared.getLong(AT + Layout.JAVA_JVM_COUNT_AT);
     }
 
+    /** Those whose agent is ready, or has given up. */
+    public long startedJvms() {
+        return shared.getLong(AT + Layout.JAVA_READY_JVMS_AT) + shared.getLong(AT + Layout.JAVA_FAILED_JVMS_AT);
+    }
+
     public boolean hasFailedJvm() {
         return shared.getLong(AT + Layout.JAVA_FAILED_JVMS_AT) != 0;
     }

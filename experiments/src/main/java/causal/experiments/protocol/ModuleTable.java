@@ -29,6 +29,11 @@ public final class ModuleTable {
                 shared.getInt(at + Layout.MODULE_SLOT_PID_AT)));
     }
 
+    /** Where that process has it, if it was loaded before the profiler came; otherwise 0. */
+    public long startOf(int id) {
+        return shared.getLong(Layout.SHARED_MODULES_AT + id * Layout.MODULE_SLOT_BYTES + Layout.MODULE_SLOT_START_AT);
+    }
+
     /** The highest id in use. */
     public int count() {
         int count = 0;

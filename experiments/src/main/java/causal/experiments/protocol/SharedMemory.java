@@ -4,6 +4,7 @@ import causal.core.NativeText;
 import causal.core.UserError;
 import causal.experiments.system.Kernel;
 import causal.experiments.system.Libc;
+import causal.experiments.system.MemoryFile;
 import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
 import com.sun.jna.Pointer;
@@ -14,17 +15,22 @@ import java.nio.file.Path;
 
 /**
  * The memory shared with the program, laid out by layout.h. It is a System V segment that is removed at once, so it
- * needs no descriptor and no /dev/shm, and nothing is left behind however the driver ends. A faulty program can write
+ * needs no descriptor and no /dev/shm, and nothing is left behind however the driver ends. A process that
+ * is attached to may be in another IPC namespace, and gets a file in memory instead. A faulty program can write
  * anything here: whoever reads a value must check it.
  */
 public final class SharedMemory implements AutoCloseable {
-    private final int segment;
+    /** The segment's number, or the file's descriptor. */
+    private final int handle;
+
+    private final boolean isFile;
     private final long token;
     private final Pointer memory;
     private final ByteBuffer bytes;
 
-    private SharedMemory(int segment, long token, Pointer memory) {
-        this.segment = segment;
+    private SharedMemory(int handle, boolean isFile, long token, Pointer memory) {
+        this.handle = handle;
+        this.isFile = isFile;
         this.token = token;
         this.memory = memory;
         bytes = memory.getByteBuffer(0, Layout.SHARED_BYTES).order(ByteOrder.nativeOrder());
@@ -50,12 +56,29 @@ public final class SharedMemory implements AutoCloseable {
                         default -> "A seccomp filter or a sandbox is the likely cause. Allow shmget, shmat and shmctl.";
                     });
         }
-        return new SharedMemory(segment, token, memory);
+        return new SharedMemory(segment, false, token, memory);
+    }
+
+    public static SharedMemory createFile(long token) {
+        int file = MemoryFile.blank(fileName(token), Layout.SHARED_BYTES);
+        return new SharedMemory(file, true, token, MemoryFile.map(file, Layout.SHARED_BYTES));
+    }
+
+    private static String fileName(long token) {
+        return "rocprof-sys-causal-memory-" + Long.toHexString(token);
+    }
+
+    public String fileName() {
+        return fileName(token);
+    }
+
+    public int descriptor() {
+        return handle;
     }
 
     /** The value of {@link Layout#REGION_VARIABLE} that leads the shim here. */
     public String address() {
-        return Long.toHexString(token) + ":" + segment;
+        return Long.toHexString(token) + ":" + handle;
     }
 
     /** One of the health counters, by its offset among them. */
@@ -118,6 +141,11 @@ public final class SharedMemory implements AutoCloseable {
 
     @Override
     public void close() {
-        Libc.detach(memory);
+        if (isFile) {
+            MemoryFile.unmap(memory, Layout.SHARED_BYTES);
+            Libc.close(handle);
+        } else {
+            Libc.detach(memory);
+        }
     }
 }

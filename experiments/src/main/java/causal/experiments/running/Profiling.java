@@ -56,7 +56,7 @@ final class Profiling implements AutoCloseable {
         }
         apparatus = Apparatus.open(settings, scope, usesPerf, recorder);
         if (settings.enabled()) AutomaticPoints.turnOn(settings, apparatus.shared());
-        observer = new Observer(apparatus, recorder, starter.pid());
+        observer = new Observer(apparatus, recorder, settings.pid() == 0 ? starter.pid() : settings.pid());
         job = new Job(settings, starter, apparatus, observer, recorder);
         log = new RunLog(settings, starter.environment(), apparatus, job, recorder, console);
         course = Course.of(settings, observer, job.members(), log);
@@ -65,9 +65,10 @@ final class Profiling implements AutoCloseable {
     }
 
     private boolean usesPerf() {
-        // The driver could not tell which of its threads a sample from another pid namespace means.
-        boolean isElsewhere = settings.pid() != 0 && !ProcFiles.sharesNamespace(settings.pid(), "pid");
-        if (settings.backend() == Backend.TIMER || isElsewhere) return false;
+        // The process could not stop our events if we were held up, and their signal kills once it has detached.
+        if (settings.pid() != 0 && settings.backend() == Backend.PERF)
+            throw new UserError("--pid samples with timers only.", "Drop -b perf.");
+        if (settings.backend() == Backend.TIMER || settings.pid() != 0) return false;
         Optional<String> obstacle = PerfSamplers.obstacle();
         if (obstacle.isEmpty()) return true;
         String remedy = "Set kernel.perf_event_paranoid to 2 or less, and allow perf_event_open in the container";

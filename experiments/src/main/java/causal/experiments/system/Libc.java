@@ -68,6 +68,10 @@ public final class Libc {
         return (int) Calls.syscall(Platform.isARM() ? 241 : 298, Pointer.nativeValue(attributes), tid, -1, -1, 0);
     }
 
+    public static long syscall(long number, long a, long b, long c) {
+        return Calls.syscall(number, a, b, c, 0, 0);
+    }
+
     public static void futex(Pointer word, int operation, int value) {
         Calls.syscall(Platform.isARM() ? 98 : 202, Pointer.nativeValue(word), operation, value, 0, 0);
     }

@@ -2,7 +2,10 @@ package causal.experiments.system;
 
 import causal.core.NativePaths;
 import causal.core.NativeText;
+import java.io.File;
 import java.io.FileInputStream;
+import java.util.List;
+import java.util.stream.Stream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -45,6 +48,12 @@ public final class ProcFiles {
 
     public static boolean sharesNamespace(int pid, String kind) {
         return link("/proc/" + pid + "/ns/" + kind).equals(link("/proc/self/ns/" + kind));
+    }
+
+    /** In the order of their creation; none if the process has ended. */
+    public static List<Integer> threads(int pid) {
+        String[] names = new File("/proc/" + pid + "/task").list();
+        return names == null ? List.of() : Stream.of(names).map(Integer::valueOf).toList();
     }
 
     public static boolean hasThread(int pid, int tid) {

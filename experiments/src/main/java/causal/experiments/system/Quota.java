@@ -8,7 +8,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The limits that control groups put on this process's processor time, and so on the program's. A group that has used up
+ * The limits that control groups put on a process's processor time. A group that has used up
  * its quota is stopped until the next period begins.
  */
 public final class Quota {
@@ -36,8 +36,8 @@ public final class Quota {
     private long periodNanos;
     private long throttledNanos;
 
-    public Quota() {
-        this(GROUPS, ProcFiles.read("/proc/self/cgroup"));
+    public Quota(long pid) {
+        this(GROUPS, ProcFiles.read("/proc/" + pid + "/cgroup"));
     }
 
     Quota(Path root, String memberships) {
