@@ -9,7 +9,7 @@
 
 int main(int argc, char **argv) {
     if (argc < 3) return 2;
-    unsigned call = strcmp(argv[1], "shmget") == 0 ? SYS_shmget : SYS_perf_event_open;
+    unsigned call = strcmp(argv[1], "shmget") == 0 ? SYS_shmget : strcmp(argv[1], "timer_create") == 0 ? SYS_timer_create : SYS_perf_event_open;
     struct sock_filter rules[] = {
         BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1),

@@ -119,6 +119,10 @@ final class Profiled implements AutoCloseable {
         return running.finish();
     }
 
+    Command.Result awaitEnd() {
+        return running.finish();
+    }
+
     Command.Result succeed() {
         Command.Result result = stop();
         assertThat(result.status()).as("%s", result).isZero();

@@ -91,6 +91,8 @@ class ShimBinaryTest {
                         "_coz_pre_block",
                         "_coz_post_block",
                         "rocprofsys_causal_runtime_v1",
+                        "rocprofsys_causal_attach",
+                        "rocprofsys_causal_detach",
                         "ompt_start_tool",
                         "__gmon_start__");
     }

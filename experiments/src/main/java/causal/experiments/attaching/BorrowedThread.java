@@ -9,8 +9,8 @@ import java.util.HexFormat;
  * thread that finds its own way back.
  */
 final class BorrowedThread implements AutoCloseable {
-    /** call *%rbx; mov %rax, %rdi; getpid, at whose end we step in; rt_sigreturn. */
-    private static final byte[] CALLER = HexFormat.of().parseHex("ffd3" + "4889c7" + "b8270000000f05" + "b80f0000000f05");
+    /** call *%rbx; mov %rax, %rdi; getpid, at whose end we step in; mov %r13d, (%r12), which restores errno; rt_sigreturn. */
+    private static final byte[] CALLER = HexFormat.of().parseHex("ffd3" + "4889c7" + "b8270000000f05" + "45892c24" + "b80f0000000f05");
 
     private static final int STEPPING_IN_AT = 12;
     private static final int[] ARGUMENTS = {Registers.RDI, Registers.RSI, Registers.RDX, Registers.RCX, Registers.R8, Registers.R9};
@@ -29,9 +29,9 @@ final class BorrowedThread implements AutoCloseable {
     private final long caller;
     private final long frame;
     private final long systemCall;
-    private final long errnoAddress;
-    private final int ownErrno;
     private final long ownMask;
+    private long errnoAddress;
+    private int ownErrno;
     private boolean isInCall;
 
     BorrowedThread(Tracee tracee, AddressSpace space) {
@@ -47,6 +47,7 @@ final class BorrowedThread implements AutoCloseable {
         space.memory().write(frame, SignalFrame.at(frame, own.rewound(), ownVectors, tracee.signalMask()));
         space.memory().write(caller, CALLER);
         tracee.dropSamples();
+        errnoAddress = scratch;
         // The first call waits for nothing, and also ends a mask that was only for the wait, as ppoll's is.
         errnoAddress = call(errnoLocation);
         ownErrno = space.memory().intAt(errnoAddress);
@@ -62,6 +63,8 @@ final class BorrowedThread implements AutoCloseable {
     long call(long function, long... arguments) {
         Registers start = own.with(Registers.RIP, caller)
                 .with(Registers.RBX, function)
+                .with(Registers.R12, errnoAddress)
+                .with(Registers.R13, ownErrno)
                 .with(Registers.RSP, frame)
                 .with(Registers.CALL, -1)
                 .with(Registers.RAX, 0)
