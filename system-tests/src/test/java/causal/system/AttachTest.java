@@ -2,7 +2,6 @@ package causal.system;
 
 import static causal.system.Product.LAUNCHER;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import causal.core.Run;
 import causal.core.Throughput;
@@ -10,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -25,7 +25,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code --pid}: a program that was started without the profiler is profiled, and is left as it was. */
 class AttachTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("attach");
-    private static final Path YAMA = Path.of("/proc/sys/kernel/yama/ptrace_scope");
     private static final List<String> NOBODY = List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
 
     private final List<Command.Running> started = new ArrayList<>();
@@ -35,8 +34,7 @@ class AttachTest {
 
     @BeforeEach
     void build(@TempDir Path scratch) {
-        assumeTrue(System.getProperty("os.arch").equals("amd64"), "attaching works only on x86-64");
-        if (Files.exists(YAMA) && !read(YAMA).strip().equals("0")) Peers.root();
+        Peers.tracing();
         folder = scratch;
         Path libraries = Product.STAGE.resolve("lib");
         new Command(folder, "sh", "-c", "cp -P \"$0\"/librocprof-sys-user.so* . && chmod a+rwx .", libraries).succeed();
@@ -222,10 +220,9 @@ class AttachTest {
         assertThat(proc("maps")).isEqualTo(maps);
         expectUnharmed();
 
-        assumeTrue(!Files.exists(YAMA) || read(YAMA).strip().equals("0"), "Yama allows no ordinary user to attach");
         new Command(folder, "rm", "ready", "stop").succeed();
         start(NOBODY, "./service", "steps");
-        assertThat(attachBriefly(NOBODY, "product/bin/rocprof-sys-causal").err()).contains("detached");
+        assertThat(attachBriefly(NOBODY, "product/bin/rocprof-sys-causal").err()).contains(Peers.hasYama() ? "ptrace_scope" : "detached");
         expectUnharmed();
     }
 
@@ -238,6 +235,32 @@ class AttachTest {
             assertThat(isAttached()).isTrue();
             interrupt(run);
         }
+        expectUnharmed();
+    }
+
+    @Test
+    void insideAContainerWhoseFilterRefusesToPassDescriptors() {
+        Path forbid = Cases.compile(folder, "forbid.c");
+        start(forbid, "pidfd_getfd", "./service", "steps");
+        assertThat(attachBriefly(forbid, "pidfd_getfd", LAUNCHER).err()).contains("detached");
+        assertThat(Profiled.samples(folder)).isPositive();
+        expectUnharmed();
+    }
+
+    @Test
+    void aLibraryThatHasBeenUpgradedIsNotReadInPlaceOfTheLoadedOne() throws IOException {
+        String source = "void %s(void) { creat(\"ready\", 0644); while (access(\"stop\", 0)) for (volatile int i = 0; i < 99999; i++); }";
+        for (String name : List.of("older", "newer")) {
+            Files.writeString(folder.resolve(name + ".c"), "__attribute__((constructor)) " + source.formatted(name));
+            new Command(folder, "gcc", "-g", "-shared", "-include", "unistd.h", "-include", "fcntl.h", name + ".c", "-o", name + ".so").succeed();
+        }
+        start("env", "LD_PRELOAD=" + folder.resolve("older.so"), "./service");
+        Files.move(folder.resolve("newer.so"), folder.resolve("older.so"), StandardCopyOption.REPLACE_EXISTING);
+        try (var run = attach()) {
+            run.await(() -> Profiled.samples(folder) > 20);
+            interrupt(run);
+        }
+        assertThat(Profiled.sampledNames(folder)).noneMatch(name -> name.contains("newer"));
         expectUnharmed();
     }
 

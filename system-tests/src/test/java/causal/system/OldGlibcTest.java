@@ -24,6 +24,24 @@ class OldGlibcTest {
     @ParameterizedTest
     @ValueSource(strings = {"-DALONE", "-pthread -lrt"})
     void aProgramIsProfiled(String flags) {
+        build(flags);
+        assertThat(Profiled.briefly(folder, "--", "./app").out()).isEqualTo("2.28\n");
+        assertThat(Profiled.sampledNames(folder)).anyMatch(name -> name.contains("old_glibc.c:"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"-DALONE", "-pthread -lrt"})
+    void aProgramIsAttachedTo(String flags) {
+        Peers.tracing();
+        build(flags);
+        try (Command.Running program = new Command(folder, "./app").start();
+                var run = new Profiled(folder, "--pid", program.process().pid())) {
+            run.await(() -> Profiled.sampledNames(folder).anyMatch(name -> name.contains("old_glibc.c:"))).succeed();
+            assertThat(program.finish().out()).isEqualTo("2.28\n");
+        }
+    }
+
+    private void build(String flags) {
         // Cancellation needs libgcc, and the system's may be too new for this glibc.
         Path unwinder = Peers.conda("libgcc=14").resolve("lib");
         new Command(
@@ -35,8 +53,6 @@ class OldGlibcTest {
                         List.of(flags.split(" ")),
                         List.of("-ldl", "-o", "app"))
                 .succeed();
-        assertThat(Profiled.briefly(folder, "--", "./app").out()).isEqualTo("2.28\n");
-        assertThat(Profiled.sampledNames(folder)).anyMatch(name -> name.contains("old_glibc.c:"));
     }
 
     @Test

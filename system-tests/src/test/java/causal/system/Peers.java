@@ -3,6 +3,7 @@ package causal.system;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -26,6 +27,21 @@ final class Peers {
     /** Only root can become another user. */
     static void root() {
         assumeTrue(System.getProperty("user.name").equals("root"), "this test needs root");
+    }
+
+    /** Yama may keep an ordinary user from tracing any process but a descendant. */
+    static void tracing() {
+        assumeTrue(System.getProperty("os.arch").equals("amd64"), "attaching works only on x86-64");
+        if (hasYama()) root();
+    }
+
+    static boolean hasYama() {
+        Path setting = Path.of("/proc/sys/kernel/yama/ptrace_scope");
+        try {
+            return Files.exists(setting) && !Files.readString(setting).strip().equals("0");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The folder into which {@code .ci/run} installs this line of {@code .ci/conda-packages}. */

@@ -6,7 +6,7 @@ import causal.core.UserError;
 final class Refusal extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private static final String OF_ANOTHER_KIND = "it is not a dynamically linked 64-bit program that uses glibc";
+    private static final String ENDED = "it has ended";
 
     private final String problem;
     final String remedy;
@@ -18,15 +18,15 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal ofAnotherKind() {
-        return new Refusal(OF_ANOTHER_KIND, "Link it dynamically against glibc.");
+        return new Refusal("it is not a dynamically linked 64-bit program that uses glibc", "Link it dynamically against glibc.");
     }
 
     static Refusal ended() {
-        return new Refusal("it has ended", "Look its id up again with ps or pgrep.");
+        return new Refusal(ENDED, "Look its id up again with ps or pgrep.");
     }
 
-    boolean isOfAnotherKind() {
-        return problem.equals(OF_ANOTHER_KIND);
+    boolean hasEnded() {
+        return problem.equals(ENDED);
     }
 
     String about(int pid) {

@@ -4,7 +4,6 @@ import causal.experiments.launch.Preload;
 import causal.experiments.system.ProcFiles;
 import causal.shim.Layout;
 import com.sun.jna.Native;
-import com.sun.jna.NativeLibrary;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +61,7 @@ final class Sandbox {
 
     private static final class Rule {
         static {
-            Native.register(Rule.class, NativeLibrary.getInstance(Preload.installed("librocprof-sys-causal-attribution.so").toString()));
+            Native.register(Rule.class, Preload.installed("librocprof-sys-causal-attribution.so").toString());
         }
 
         static native int filter_verdict(byte[] steps, int length, int call);

@@ -42,12 +42,21 @@ public final class AttachedRun {
     }
 
     private void measure() {
-        while (!isOver() && !profiling.course.isPastDuration(System.nanoTime()) && !profiling.course.isSettled()) {
+        // It covers the time before the last process came, whose samples are missing.
+        profiling.observer.tally();
+        for (long start = System.nanoTime(); !isOver() && !isPastDuration(start) && !profiling.course.isSettled(); ) {
             profiling.step(this::isOver);
             attachment.tell(profiling.recorder::note);
         }
         profiling.course.markEnd();
         profiling.finish(false);
+    }
+
+    /** The duration counts from the first experiment. A program that gives no cause for one is not waited for longer. */
+    private boolean isPastDuration(long startNanos) {
+        long now = System.nanoTime();
+        if (profiling.course.hasBegun()) return profiling.course.isPastDuration(now);
+        return !profiling.observer.isWarmingUp() && profiling.course.isPastDuration(now - (startNanos - profiling.observer.startNanos()));
     }
 
     private boolean isOver() {
