@@ -12,7 +12,7 @@
   <description>Tests that run real programs under the built commands.</description>
 
   <properties>
-    <excludedGroups>slow</excludedGroups>
+    <leftOut>slow</leftOut>
   </properties>
 
   <profiles>
@@ -20,7 +20,7 @@
     <profile>
       <id>slow</id>
       <properties>
-        <excludedGroups/>
+        <leftOut>nothing</leftOut>
       </properties>
     </profile>
   </profiles>
@@ -69,6 +69,22 @@
             <!-- They need the staged product, which exists only after packaging. -->
             <id>default-test</id>
             <phase>integration-test</phase>
+            <configuration>
+              <excludedGroups>${leftOut} | statistical</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- A neighbour's burst can spoil one short run, whereas a fault spoils both. -->
+            <id>statistical</id>
+            <phase>integration-test</phase>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>statistical</groups>
+              <excludedGroups>${leftOut}</excludedGroups>
+              <rerunFailingTestsCount>1</rerunFailingTestsCount>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** What is sampled, credited and paused. How true the predictions are is for the benchmarks to say. */
+@Tag("statistical")
 class DelayModelTest {
     @TempDir
     Path folder;

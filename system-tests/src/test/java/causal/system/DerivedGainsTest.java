@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Views, what-ifs and programs without a progress point, with default options and wide tolerances. */
+@Tag("statistical")
 class DerivedGainsTest {
     private static final Path SOURCE = Product.PROGRAMS.resolve("derived.c");
 

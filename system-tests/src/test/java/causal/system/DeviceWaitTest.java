@@ -11,9 +11,11 @@ import causal.core.Location;
 import causal.core.Stack;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("statistical")
 class DeviceWaitTest {
     private static final Path SOURCE = WORKLOADS.resolve("gpu.c");
     private static final Path STAND_IN = WORKLOADS.resolve("stand_in.c");

@@ -21,6 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the report says of programs whose gains are known, with default options. The tolerances allow for a noisy machine. */
+@Tag("statistical")
 class GainsTest {
     private static final int SECONDS = 6;
 

@@ -25,6 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The default report on programs where plain pauses give a wrong gain. The tolerances allow for a noisy machine. */
 @Tag("slow")
+@Tag("statistical")
 class TruthTest {
     private static final Path SOURCE = Product.PROGRAMS.resolve("truth.c");
     private static final int SECONDS = 6;
