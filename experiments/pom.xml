@@ -44,6 +44,11 @@
       <artifactId>asm-tree</artifactId>
       <version>9.9.1</version>
     </dependency>
+    <dependency>
+      <groupId>io.github.icedland.iced</groupId>
+      <artifactId>iced-x86</artifactId>
+      <version>1.21.0</version>
+    </dependency>
   </dependencies>
 
   <build>

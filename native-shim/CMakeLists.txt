@@ -16,6 +16,8 @@ add_library(rocprof-sys-causal-shim SHARED ${shim_sources})
 # that the headers rule out.
 target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-omit-frame-pointer
                        -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
+# It runs between two instructions of the program, before the vector registers have been saved.
+set_source_files_properties(src/shim/points/hooks.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 # Lazy binding would run the loader inside a signal handler.
 target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/shim/runtimes/private.map)

@@ -72,6 +72,7 @@ __attribute__((constructor)) static void on_load(void) {
 EXPORT void __gmon_start__(void) {
     correct_imports_of_wrappers();
     if (is_loaded && is_connected()) list_opened_libraries();
+    if (is_loaded && is_connected()) serve_breakpoints(NULL);
     if (is_loaded) follow_new_libraries();
 }
 

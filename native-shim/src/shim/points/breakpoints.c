@@ -1,31 +1,24 @@
-/* Each thread keeps its breakpoints in step with the driver's list, and counts their hits by the heads of their perf
- * rings. */
+/* Each thread keeps its breakpoints in step with the driver's list, and turns their hits, and its passes through timed
+ * patches, into visits and requests. */
 #include "points/breakpoints.h"
 
 #include "loader/modules.h"
 #include "platform/connection.h"
+#include "points/hooks.h"
+#include "points/patches.h"
 #include "points/points.h"
+#include "points/returns.h"
 
-#include <fcntl.h>
-#include <linux/hw_breakpoint.h>
-#include <linux/perf_event.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
 #define LIBRARY_SEARCH_NS (20 * MILLISECOND)
 #define LONGEST_WAIT_FOR_DRIVER_NS (5 * SECOND)
 
-#if defined(__x86_64__)
-enum { INSTRUCTION_BYTES = sizeof(long) };
-static uintptr_t return_address(const struct registers *entry) { return *(const uintptr_t *)entry->sp; }
-#else
-enum { INSTRUCTION_BYTES = 4 };
-static uintptr_t return_address(const struct registers *entry) { return entry->link; }
-#endif
-
 /* A child does not inherit the rings, and may be forked behind libc's back. The kernel clears this page in it. */
 static _Atomic int *pid_page;
-static size_t ring_bytes;
+/* Counts the connections. Points have other numbers in each. */
+static _Atomic unsigned current_run;
 THREAD_LOCAL struct breakpoints *this_breakpoints;
 static _Atomic int64_t next_search_ns;
 
@@ -34,58 +27,21 @@ static int current_pid(void) {
     return LOAD(*pid_page);
 }
 
-static long signal_on_hits(long descriptor, int tid) {
-    long result = KERNEL(SYS_fcntl, descriptor, F_SETOWN_EX, &((struct f_owner_ex){F_OWNER_TID, tid}));
-    if (result == 0) result = KERNEL(SYS_fcntl, descriptor, F_SETSIG, SAMPLE_SIGNAL);
-    return result == 0 ? KERNEL(SYS_fcntl, descriptor, F_SETFL, O_ASYNC) : result;
-}
-
-/* Each hit adds an empty record to a ring that nobody reads, so the ring's head counts them. */
-static void set(struct set_breakpoint *breakpoint) {
-    struct perf_event_attr event = {.type = PERF_TYPE_BREAKPOINT,
-                                    .size = sizeof event,
-                                    .sample_period = 1,
-                                    .exclude_kernel = 1,
-                                    .exclude_hv = 1,
-                                    .bp_type = HW_BREAKPOINT_X,
-                                    .bp_addr = breakpoint->address,
-                                    .bp_len = INSTRUCTION_BYTES};
-    long descriptor = KERNEL(SYS_perf_event_open, &event, 0, -1, -1, PERF_FLAG_FD_CLOEXEC), result = descriptor;
-    if (result >= 0 && !breakpoint->is_quiet) result = signal_on_hits(descriptor, (int)KERNEL(SYS_gettid));
-    if (result >= 0) result = KERNEL(SYS_mmap, NULL, ring_bytes, PROT_READ, MAP_SHARED, descriptor, 0);
-    if (descriptor >= 0) KERNEL(SYS_close, descriptor);
-    if (result < 0) STORE(shared->places.error, -result);
-    breakpoint->ring = result < 0 ? NULL : (const struct perf_event_mmap_page *)result;
-    breakpoint->hits_seen = 0;
-}
-
-static void clear(struct set_breakpoint *breakpoint) {
-    if (breakpoint->ring) KERNEL(SYS_munmap, breakpoint->ring, ring_bytes);
-    breakpoint->ring = NULL;
-}
-
-static uint64_t new_hits(struct set_breakpoint *breakpoint) {
-    if (!breakpoint->ring) return 0;
-    uint64_t before = breakpoint->hits_seen;
-    breakpoint->hits_seen =
-        __atomic_load_n(&breakpoint->ring->data_head, __ATOMIC_RELAXED) / sizeof(struct perf_event_header);
-    return breakpoint->hits_seen - before;
-}
-
-static size_t list_wanted(struct set_breakpoint *wanted) {
+static size_t list_wanted(struct watched_site *wanted) {
     const struct places *places = &shared->places;
     size_t count = 0;
-    for (uint64_t i = 0; i < LOAD(places->breakpoint_count) && i < MAX_BREAKPOINTS && count < THREAD_BREAKPOINTS; i++) {
-        struct breakpoint listed = places->breakpoints[i];
-        const struct named_place *place = &places->all[listed.place % MAX_PLACES];
-        uintptr_t address = address_in_process(listed.code_address);
+    for (uint64_t i = 0; i < LOAD(places->site_count) && i < MAX_SITES && count < THREAD_BREAKPOINTS; i++) {
+        const struct named_place *place = &places->all[places->sites[i].place % MAX_PLACES];
+        uintptr_t address = is_patched(i) ? 0 : address_in_process(places->sites[i].code_address);
         if (!address) continue;
         int point = point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY);
-        wanted[count++] = (struct set_breakpoint){
+        wanted[count++] = (struct watched_site){
             .address = address, .point = point, .kind = place->kind, .is_quiet = LOAD(place->is_quiet)};
     }
     return count;
 }
+
+static uint64_t list_version(void) { return mix(module_list_version(), LOAD(shared->places.serial)); }
 
 static void follow_list(struct breakpoints *own) {
     int64_t now = now_ns();
@@ -93,100 +49,119 @@ static void follow_list(struct breakpoints *own) {
         STORE(next_search_ns, now + LIBRARY_SEARCH_NS);
         search_for_new_libraries();
     }
-    uint64_t version = mix(module_list_version(), LOAD(shared->places.serial));
-    if (version == own->version) return;
-    own->version = version;
-    struct set_breakpoint wanted[THREAD_BREAKPOINTS];
+    uint64_t version = list_version(), site_count = LOAD(shared->places.site_count);
+    if (version == own->version || !follow_patches()) return;
+    struct watched_site wanted[THREAD_BREAKPOINTS];
     size_t count = list_wanted(wanted);
+    /* A site that has come meanwhile may yet be patched. */
+    if (version != list_version() || site_count != LOAD(shared->places.site_count)) return;
+    own->version = version;
     for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) {
-        struct set_breakpoint *entry = &own->entries[i];
-        if (i >= count || entry->address != wanted[i].address || entry->point != wanted[i].point ||
-            entry->kind != wanted[i].kind || entry->is_quiet != wanted[i].is_quiet)
-            clear(entry);
+        struct watched_site *site = &own->sites[i];
+        if (i >= count || site->address != wanted[i].address || site->point != wanted[i].point ||
+            site->kind != wanted[i].kind || site->is_quiet != wanted[i].is_quiet)
+            clear_breakpoint(&site->breakpoint);
     }
     for (size_t i = 0; i < count; i++) {
-        if (own->entries[i].ring) continue;
-        own->entries[i] = wanted[i];
-        set(&own->entries[i]);
+        struct watched_site *site = &own->sites[i];
+        if (site->breakpoint.ring) continue;
+        *site = wanted[i];
+        set_breakpoint(&site->breakpoint, site->address, site->is_quiet);
     }
 }
 
-static void end_timed_call(struct timed_call *call, const struct registers *at) {
-    call->entry_sp = 0;
-    end_request(at, call->exit.point);
+/* Requests are left for later unless `at` says where the thread is. */
+static bool serve_site(struct breakpoints *own, struct watched_site *site, const struct registers *at) {
+    uint64_t hits = at || site->kind == PLACE_VISIT ? new_hits(&site->breakpoint) : 0;
+    if (!hits) return false;
+    if (site->kind == PLACE_VISIT) add_visits(site->point, hits);
+    if (at && site->kind == PLACE_CALL && at->pc == site->address)
+        begin_timed_call(&own->calls, site->point, at, (uintptr_t *)at->sp, false);
+    for (uint64_t i = 0; i < hits && site->kind == PLACE_BEGIN; i++) begin_request(at, site->point);
+    for (uint64_t i = 0; i < hits && site->kind == PLACE_END; i++) end_request(at, site->point);
+    return !site->is_quiet;
 }
 
-static void begin_timed_call(struct breakpoints *own, int point, const struct registers *entry) {
-    struct timed_call *call = own->calls;
-    while (call->exit.address && call->exit.point != point)
-        if (++call == own->calls + COUNT_OF(own->calls)) return;
-    if (call->entry_sp > entry->sp) return; /* recursion */
-    if (call->entry_sp) end_timed_call(call, entry);
-    if (!call->exit.ring || call->exit.address != return_address(entry)) {
-        clear(&call->exit);
-        call->exit = (struct set_breakpoint){.address = return_address(entry), .point = point};
-        set(&call->exit);
-    }
-    if (!call->exit.ring) return;
-    call->entry_sp = entry->sp;
-    begin_request(entry, point);
+static void clear_all(struct breakpoints *own) {
+    for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) clear_breakpoint(&own->sites[i].breakpoint);
+    clear_exits(&own->calls);
 }
 
-/* A call is over once the stack has shrunk past it, so one that an exception ends is closed by the next sample. */
-static bool serve_returns(struct breakpoints *own, const struct registers *at) {
-    bool is_ours = false;
-    for (struct timed_call *call = own->calls; call < own->calls + COUNT_OF(own->calls); call++) {
-        is_ours |= new_hits(&call->exit) > 0;
-        if (call->entry_sp && at->sp > call->entry_sp) end_timed_call(call, at);
-    }
-    return is_ours;
-}
-
-static bool serve_entry(struct breakpoints *own, struct set_breakpoint *entry, const struct registers *at) {
-    if (!entry->ring || (!at && entry->kind != PLACE_VISIT)) return false;
-    uint64_t hits = new_hits(entry);
-    if (hits && entry->kind == PLACE_VISIT) add_visits(entry->point, hits);
-    if (hits && entry->kind == PLACE_CALL && at->pc == entry->address) begin_timed_call(own, entry->point, at);
-    for (uint64_t i = 0; i < hits && entry->kind == PLACE_BEGIN; i++) begin_request(at, entry->point);
-    for (uint64_t i = 0; i < hits && entry->kind == PLACE_END; i++) end_request(at, entry->point);
-    return hits && !entry->is_quiet;
+static bool is_current(const struct breakpoints *own) {
+    return own->pid == current_pid() && own->run == LOAD(current_run);
 }
 
 static bool enter(struct breakpoints *own) {
-    if (!own || own->is_busy) return false;
+    if (!own || own->is_busy || (own->is_removed && own->run == LOAD(current_run))) return false;
     own->is_busy = true;
     atomic_signal_fence(memory_order_seq_cst);
-    if (own->pid != current_pid()) *own = (struct breakpoints){.is_busy = true, .pid = current_pid()};
+    if (is_current(own)) return true;
+    if (own->pid == current_pid()) clear_all(own);
+    *own = (struct breakpoints){.is_busy = true, .pid = current_pid(), .run = LOAD(current_run)};
     return true;
+}
+
+static void leave(struct breakpoints *own) {
+    atomic_signal_fence(memory_order_seq_cst);
+    own->is_busy = false;
 }
 
 bool serve_breakpoints(const struct registers *interrupted) {
     struct breakpoints *own = this_breakpoints;
-    if (!enter(own)) return false;
-    bool is_ours = interrupted && serve_returns(own, interrupted);
-    for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) is_ours |= serve_entry(own, &own->entries[i], interrupted);
+    if (!own || !LOAD(shared->places.count) || !enter(own)) return false;
+    const struct registers *at = interrupted && enter_timing(interrupted->sp) ? interrupted : NULL;
+    bool is_ours = at && has_hit_an_exit(&own->calls);
+    if (at) end_calls_left(&own->calls, at);
+    for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) is_ours |= serve_site(own, &own->sites[i], at);
+    if (at) leave_timing();
     follow_list(own);
-    atomic_signal_fence(memory_order_seq_cst);
-    own->is_busy = false;
+    leave(own);
     return is_ours;
 }
 
 bool is_at_breakpoint(uintptr_t pc) {
     const struct breakpoints *own = this_breakpoints;
     for (size_t i = 0; own && i < THREAD_BREAKPOINTS; i++)
-        if (pc == own->entries[i].address || pc == own->calls[i / 2].exit.address) return true;
-    return false;
+        if (pc == own->sites[i].breakpoint.address) return true;
+    return own && is_at_an_exit(&own->calls, pc);
 }
 
-/* It stays busy, so that nothing sets them again. */
 void remove_breakpoints(void) {
     struct breakpoints *own = this_breakpoints;
     if (!enter(own)) return;
-    for (size_t i = 0; i < THREAD_BREAKPOINTS; i++) clear(&own->entries[i]);
-    for (struct timed_call *call = own->calls; call < own->calls + COUNT_OF(own->calls); call++) {
-        clear(&call->exit);
-        if (call->entry_sp) end_timed_call(call, CALLER);
+    own->is_removed = true;
+    clear_all(own);
+    end_calls_left(&own->calls, &(struct registers){.sp = UINTPTR_MAX});
+    leave(own);
+}
+
+/* NULL if the thread cannot time calls. */
+static struct timed_calls *own_calls(void) {
+    struct breakpoints *own = this_breakpoints;
+    if (own && !is_current(own) && enter(own)) leave(own);
+    return own && is_current(own) && !own->is_removed ? &own->calls : NULL;
+}
+
+static void pass_timed_probe(const struct probe *probe, const struct registers *at) {
+    if (!is_connected() || !enter_timing(at->sp)) return;
+    for (uint32_t left = LOAD(probe->timed); left; left &= left - 1) {
+        int place = __builtin_ctz(left), point = LOAD(point_of_place[place]);
+        enum place_kind kind = LOAD(kind_of_place[place]);
+        struct timed_calls *calls = kind == PLACE_CALL ? own_calls() : NULL;
+        if (calls) begin_timed_call(calls, point, at, (uintptr_t *)(at->sp + LOAD(probe->return_offset)), true);
+        if (kind == PLACE_BEGIN) begin_request(at, point);
+        if (kind == PLACE_END) end_request(at, point);
     }
+    leave_timing();
+}
+
+static void pass_diverted_return(uintptr_t *slot, uintptr_t fp) {
+    *slot = true_return_address(*slot);
+    struct registers at = {.pc = *slot, .sp = (uintptr_t)(slot + 1), .fp = fp};
+    if (!is_connected() || !enter_timing(at.sp)) return;
+    struct timed_calls *calls = own_calls();
+    if (calls) end_calls_left(calls, &at);
+    leave_timing();
 }
 
 /* So that the first visits count too. During an experiment the wait would do more harm than their loss. */
@@ -198,17 +173,27 @@ static void await_search(void) {
         if (LOAD(shared->places.modules_searched) + 1 >= listed || LOAD(shared->plan)) return;
 }
 
-bool prepare_breakpoints(void) {
-    if (!LOAD(shared->places.count)) return false;
+static long map_pid_page(void) {
     size_t page_bytes = getauxval(AT_PAGESZ);
     long page = KERNEL(SYS_mmap, NULL, page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     long result = page < 0 ? page : KERNEL(SYS_madvise, page, page_bytes, MADV_WIPEONFORK);
-    if (result < 0) {
-        STORE(shared->places.error, -result);
-        return false;
+    if (result == 0) pid_page = (_Atomic int *)page;
+    if (result < 0 && page >= 0) KERNEL(SYS_munmap, page, page_bytes);
+    return result;
+}
+
+/* Also with no place, since a command that joins later can bring some. */
+bool prepare_breakpoints(void) {
+    long result = pid_page ? 0 : map_pid_page();
+    if (result < 0) STORE(shared->places.error, -result);
+    on_timed_probe = pass_timed_probe;
+    on_diverted_return = pass_diverted_return;
+    prepare_returns();
+    prepare_patches();
+    atomic_fetch_add(&current_run, 1);
+    if (LOAD(shared->places.count)) {
+        await_search();
+        follow_patches();
     }
-    ring_bytes = 2 * page_bytes;
-    pid_page = (_Atomic int *)page;
-    await_search();
-    return true;
+    return result == 0;
 }

@@ -1,29 +1,25 @@
-/* Progress points without edits: hardware breakpoints at the addresses that the driver has found. No code is changed.
- * Each thread sets its own, and a mapping keeps each alive, so the program holds no descriptor. Async-signal-safe. */
+/* Progress points without edits, at the sites that the driver has found. The process patches those that it can, and each
+ * thread watches the rest with hardware breakpoints. Async-signal-safe. */
 #pragma once
-#include "platform/kernel.h"
+#include "points/timed_calls.h"
 
 enum { THREAD_BREAKPOINTS = 8 };
 
-struct set_breakpoint {
-    const struct perf_event_mmap_page *ring; /* NULL: not set */
+struct watched_site {
     uintptr_t address;
-    uint64_t hits_seen;
     int point;
     enum place_kind kind;
     bool is_quiet;
+    struct hardware_breakpoint breakpoint;
 };
 
 struct breakpoints {
-    bool is_busy;
+    bool is_busy, is_removed;
     int pid;
+    unsigned run;
     uint64_t version;
-    struct set_breakpoint entries[THREAD_BREAKPOINTS];
-    /* For each function that is being timed, a breakpoint where its outermost call returns to. */
-    struct timed_call {
-        struct set_breakpoint exit;
-        uintptr_t entry_sp; /* 0 between calls */
-    } calls[THREAD_BREAKPOINTS / 2];
+    struct watched_site sites[THREAD_BREAKPOINTS];
+    struct timed_calls calls;
 };
 
 /* Follows the driver's list and counts the hits. `interrupted` is NULL outside a signal handler. Returns whether a
@@ -33,8 +29,10 @@ bool serve_breakpoints(const struct registers *interrupted);
 /* A sample there stands for the time that the trap took, which is not the program's. */
 bool is_at_breakpoint(uintptr_t pc);
 
-/* NULL unless the user has named a place, and the thread is being profiled. */
+/* NULL unless the thread is being profiled. */
 extern THREAD_LOCAL struct breakpoints *this_breakpoints;
-/* Returns whether the user has named any place. It waits until the driver has looked for them. */
+/* Call it once for each connection to a driver, outside any handler. It waits until the driver has looked for the places
+ * that have been named so far. Returns whether the process can count places. */
 bool prepare_breakpoints(void);
+/* This thread sets none again until the next connection. */
 void remove_breakpoints(void);

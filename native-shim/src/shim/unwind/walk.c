@@ -24,6 +24,7 @@ static const struct frame_rule BY_FRAME_POINTER = {
 static const struct row OUT_OF_SCOPE;
 
 THREAD_LOCAL struct unwinder *this_unwinder;
+void (*see_through_patches)(struct frame *frame, bool interrupted);
 static const struct frame_source *_Atomic sources[4];
 static _Atomic unsigned source_count;
 
@@ -141,6 +142,7 @@ static const struct walk *walk_from(struct unwinder *unwinder, struct frame firs
     walk->is_attributing = true;
     note_lock(unwinder, walk);
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
+        if (see_through_patches) see_through_patches(frame, interrupted);
         walk->last_sp = sp_of(frame);
         const struct frame_source *source = generator_of(frame->pc);
         struct known_address *known = source ? NULL : look_up(unwinder, interrupted ? frame->pc : frame->pc - 1);

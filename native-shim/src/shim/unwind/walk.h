@@ -60,3 +60,6 @@ struct frame_source {
 void add_frame_source(const struct frame_source *source);
 /* For a frame source: appends the next frame outward. */
 void add_frame(struct walk *walk, uint64_t code_address);
+
+/* Set once code has been patched. It turns a frame in a stub into the program's frame that this stands for. */
+extern void (*see_through_patches)(struct frame *frame, bool interrupted);

@@ -26,11 +26,7 @@ record Place(int kind, String point, String text) {
         var places = new LinkedHashSet<Place>();
         for (String value : progress) places.add(new Place(Layout.PLACE_VISIT, value.strip(), value.strip()));
         for (String value : latency) places.addAll(timed(value.strip()));
-        if (places.size() > Layout.MAX_PLACES) {
-            throw new UserError(
-                    "--progress and --latency name " + places.size() + " places.",
-                    "Name at most " + Layout.MAX_PLACES + ".");
-        }
+        requireRoomFor(places.size());
         for (Place place : places) {
             if (place.text.isEmpty() || place.point.getBytes(UTF_8).length >= Layout.MAX_PLACE_BYTES) {
                 throw new UserError(
@@ -39,6 +35,12 @@ record Place(int kind, String point, String text) {
             }
         }
         return List.copyOf(places);
+    }
+
+    static void requireRoomFor(int count) {
+        if (count <= Layout.MAX_PLACES) return;
+        throw new UserError(
+                "--progress and --latency name " + count + " places.", "Name at most " + Layout.MAX_PLACES + ".");
     }
 
     private static List<Place> timed(String value) {
@@ -73,6 +75,10 @@ record Place(int kind, String point, String text) {
 
     boolean isTimed() {
         return kind != Layout.PLACE_VISIT;
+    }
+
+    boolean isOtherEndOf(Place other) {
+        return isTimed() && other.isTimed() && kind != other.kind && point.equals(other.point);
     }
 
     String flag() {

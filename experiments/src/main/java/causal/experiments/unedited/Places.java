@@ -5,13 +5,13 @@ import causal.core.Tally;
 import causal.core.Throughput;
 import causal.experiments.cli.RunSettings;
 import causal.experiments.code.Modules;
-import causal.experiments.code.elf.NativeModule;
 import causal.experiments.protocol.ModuleTable;
 import causal.experiments.protocol.PlaceTable;
 import causal.experiments.protocol.SharedMemory;
 import causal.experiments.system.Libc;
 import causal.shim.Layout;
 import com.sun.jna.Platform;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -23,16 +23,15 @@ import java.util.function.Consumer;
 
 /** The progress points of one run that need no edit: finds them in the program's code, and says what goes wrong. */
 public final class Places {
-    /** What x86-64 has for each thread. */
-    private static final int HARDWARE_BREAKPOINTS = 4;
-
     private static final int ENOSPC = 28;
     private static final long BREAKPOINT_NANOS = 5000;
     /** With a signal at each end. */
     private static final long TIMED_BY_BREAKPOINTS_NANOS = 20_000;
 
-    private static final long JAVA_VISIT_NANOS = 20;
-    private static final long TIMED_IN_JAVA_NANOS = 200;
+    /** For a patch, and for a call that is added to a Java class. */
+    private static final long INLINE_VISIT_NANOS = 20;
+
+    private static final long TIMED_INLINE_NANOS = 300;
     private static final double TOLERABLE_COST = 0.05;
     /** Visits that come this often lose nothing by being counted at the next sample. */
     private static final double QUIET_ABOVE_PER_SECOND = 1000;
@@ -45,12 +44,13 @@ public final class Places {
     private final ModuleTable listed;
     private final Modules modules;
     private final Consumer<String> notes;
-    private final Set<Place> found = new HashSet<>();
+    private final Sites sites;
     private final Set<String> calledHot = new HashSet<>();
     private final Map<String, Long> visits = new HashMap<>();
-    private int searched;
-    private int usedInLibraries;
-    private int mostUsedInExecutable;
+    /** For each module from the first, how many of the places it has been searched for. */
+    private final List<Integer> searchedFor = new ArrayList<>();
+
+    private int fullySearched;
     private long wallNanos;
     private long runningNanos;
 
@@ -60,13 +60,20 @@ public final class Places {
         listed = new ModuleTable(shared);
         this.modules = modules;
         this.notes = notes;
+        sites = new Sites(table, places, notes);
         add(settings.progress(), settings.latency());
     }
 
     /** Any thread may add those of a command that is about to start. Throws a UserError for texts that name no place. */
     public synchronized void add(List<String> progress, List<String> latency) {
-        for (Place place : Place.of(progress, latency)) {
-            if (places.contains(place)) continue;
+        List<Place> added = Place.of(progress, latency).stream()
+                .filter(place -> !places.contains(place))
+                .toList();
+        if (added.isEmpty()) return;
+        Place.requireRoomFor(places.size() + added.size());
+        fullySearched = 0;
+        table.searchedUpTo(0);
+        for (Place place : added) {
             table.add(place.kind(), place.point(), place.text(), place.javaWord());
             // There a signal at a breakpoint would make it trap again for ever.
             if (Platform.isARM()) table.quieten(places.size());
@@ -74,19 +81,22 @@ public final class Places {
         }
     }
 
-    public void searchNewModules() {
+    /** And the old ones for new places. */
+    public synchronized void searchNewModules() {
         while (!places.isEmpty()) {
-            Optional<ModuleTable.Entry> entry = listed.get(searched + 1);
-            if (entry.isEmpty()) return;
-            int id = ++searched;
+            int id = fullySearched + 1;
+            ModuleTable.Entry entry = listed.get(id).orElse(null);
+            if (entry == null) return;
+            if (searchedFor.size() < id) searchedFor.add(0);
+            List<Place> wanted = places.subList(searchedFor.set(id - 1, places.size()), places.size());
             // A call of a function that the shim wraps goes on to the real one, and is counted there.
-            if (!entry.get().path().contains("/librocprof-sys-causal-"))
-                modules.get(id).ifPresent(module -> search(id, entry.get(), module));
-            table.searchedUpTo(id);
+            if (!entry.path().contains("/librocprof-sys-causal-"))
+                modules.get(id).ifPresent(module -> sites.search(wanted, id, entry, module));
+            table.searchedUpTo(++fullySearched);
         }
     }
 
-    public void observe(Tally tally) {
+    public synchronized void observe(Tally tally) {
         if (places.isEmpty()) return;
         for (Throughput each : tally.visits()) visits.merge(each.point(), each.visits(), Long::sum);
         for (Tally.Samples samples : tally.samples()) {
@@ -98,58 +108,16 @@ public final class Places {
     }
 
     /** Says which places have not been found, and which cannot be counted. */
-    public void conclude() {
+    public synchronized void conclude() {
+        if (places.isEmpty()) return;
         noteFailures();
         for (int i = 0; i < places.size(); i++) {
-            if (found.contains(places.get(i))
+            if (sites.isFound(places.get(i))
                     || table.isInJava(i)
                     || !table.javaProblem(i).isEmpty()) continue;
             notes.accept(places.get(i) + " matches no code that the program has loaded.\n  Check the spelling. A line"
                     + " needs code and -g, a function its symbol, and a Java method its class: Class.method.");
         }
-    }
-
-    private void search(int id, ModuleTable.Entry entry, NativeModule module) {
-        // One process has one executable, but may have all the libraries.
-        int usedBefore = usedInLibraries + (entry.executable() ? 0 : mostUsedInExecutable);
-        int used = 0;
-        for (int i = 0; i < places.size(); i++) {
-            Place place = places.get(i);
-            List<Long> addresses = addressesOf(place, module);
-            if (addresses.isEmpty()) continue;
-            int needed = addresses.size() + (place.kind() == Layout.PLACE_CALL ? 1 : 0);
-            int left = Math.min(HARDWARE_BREAKPOINTS - usedBefore - used, table.roomForBreakpoints());
-            if (needed > left) {
-                notes.accept(("%s is not counted in %s: it needs %d of the processor's %d breakpoints, and %d are left."
-                                + "\n  Name fewer places, or a function that is not inlined or overloaded.")
-                        .formatted(place, entry.path(), needed, HARDWARE_BREAKPOINTS, left));
-                continue;
-            }
-            used += needed;
-            for (long address : addresses) table.addBreakpoint(i, id, address);
-        }
-        if (entry.executable()) mostUsedInExecutable = Math.max(mostUsedInExecutable, used);
-        else usedInLibraries += used;
-    }
-
-    private List<Long> addressesOf(Place place, NativeModule module) {
-        List<Long> all = module.entriesOf(place.text());
-        if (all.isEmpty()) return all;
-        found.add(place);
-        if (place.isTimed() && Platform.isARM()) {
-            notes.accept(place + " cannot be timed: on this processor, breakpoints can only count."
-                    + "\n  Use --progress, or ROCPROFSYS_CAUSAL_BEGIN and ROCPROFSYS_CAUSAL_END in the source.");
-            return List.of();
-        }
-        if (place.kind() != Layout.PLACE_CALL) return all;
-        List<Long> called = all.stream()
-                .filter(address -> module.blockAt(address).start() == address)
-                .toList();
-        if (called.size() < all.size()) {
-            notes.accept(place + " is inlined, and those copies have no return to time."
-                    + "\n  Name a function that is not inlined, or two lines: --latency FILE:LINE,FILE:LINE.");
-        }
-        return called;
     }
 
     private void review() {
@@ -159,8 +127,8 @@ public final class Places {
             long count = visits.getOrDefault(place.point(), 0L);
             double perSecond = count * 1e9 / wallNanos;
             if (!place.isTimed() && perSecond > QUIET_ABOVE_PER_SECOND) table.quieten(i);
-            long eachNanos = table.isInJava(i)
-                    ? (place.isTimed() ? TIMED_IN_JAVA_NANOS : JAVA_VISIT_NANOS)
+            long eachNanos = whyUnpatched(i).isEmpty()
+                    ? (place.isTimed() ? TIMED_INLINE_NANOS : INLINE_VISIT_NANOS)
                     : (place.isTimed() ? TIMED_BY_BREAKPOINTS_NANOS : BREAKPOINT_NANOS);
             if (count * eachNanos <= TOLERABLE_COST * Math.max(runningNanos, wallNanos)) continue;
             if (calledHot.add(place.flag() + place.point())) {
@@ -174,24 +142,44 @@ public final class Places {
         runningNanos = 0;
     }
 
+    private Optional<String> whyUnpatched(int place) {
+        int error = table.patchError(place);
+        if (error == 0) return sites.obstacleTo(places.get(place));
+        return Optional.of(
+                switch (error) {
+                    case Layout.CODE_DIFFERS -> "its code in memory differs from its file, as under a debugger";
+                    case Libc.ENOMEM -> "no memory is free near its code";
+                    case Layout.FORBIDDEN_CALL_ERROR -> "the program's seccomp filter forbids mmap or mprotect";
+                    default -> "the process may not change its code (" + Libc.describe(error) + ")";
+                });
+    }
+
     private void noteFailures() {
-        int error = table.error();
-        if (error == ENOSPC) {
-            notes.accept("some visits were not counted: the processor has no hardware breakpoint free."
-                    + "\n  Name fewer places, and run without a debugger.");
-        } else if (error == Layout.FORBIDDEN_CALL_ERROR) {
-            notes.accept("visits to native code go uncounted: the program's seccomp filter forbids perf_event_open."
-                    + "\n  Allow that call, mark progress in the source, or pass --end-to-end.");
-        } else if (error != 0) {
-            notes.accept("visits to native code go uncounted: hardware breakpoints are not available ("
-                    + Libc.describe(error) + "), and there is no other safe way."
-                    + "\n  Allow perf_event_open (kernel.perf_event_paranoid of 2 or less; with very many threads, a"
-                    + " higher ulimit -l), mark progress in the source, or pass --end-to-end.");
-        }
+        if (table.error() != 0) noteMissingBreakpoints(table.error());
         for (int i = 0; i < places.size(); i++) {
             if (table.javaProblem(i).isEmpty()) continue;
             notes.accept(places.get(i) + " could not be added to its class: " + table.javaProblem(i)
                     + "\n  Name another place, or call causal.progress.Progress there.");
         }
+    }
+
+    private void noteMissingBreakpoints(int error) {
+        String cause = error == ENOSPC
+                ? "the processor has no hardware breakpoint free."
+                        + "\n  Name fewer places or other ones, and run without a debugger."
+                : error == Layout.FORBIDDEN_CALL_ERROR
+                        ? "the program's seccomp filter forbids perf_event_open."
+                                + "\n  Name another place, allow that call, or mark progress in the source."
+                        : "hardware breakpoints are not available (" + Libc.describe(error) + ")."
+                                + "\n  Name another place, allow perf_event_open (kernel.perf_event_paranoid of 2 or"
+                                + " less; with very many threads, a higher ulimit -l), or mark progress in the source.";
+        boolean isExplained = false;
+        for (int i = 0; i < places.size(); i++) {
+            String obstacle = whyUnpatched(i).orElse(null);
+            if (obstacle == null) continue;
+            notes.accept(places.get(i) + " misses visits: it cannot be patched, since " + obstacle + ", and " + cause);
+            isExplained = true;
+        }
+        if (!isExplained) notes.accept("--latency misses calls whose return cannot be diverted safely: " + cause);
     }
 }

@@ -113,6 +113,13 @@ final class ElfFile implements AutoCloseable {
         return false;
     }
 
+    /** The sections whose content is loaded with the program. */
+    List<Section> loaded() {
+        return sections.stream()
+                .filter(s -> (s.flags() & SHF_ALLOC) != 0 && s.type() != SHT_NOBITS)
+                .toList();
+    }
+
     Optional<Section> section(String name) {
         String compressed = ".z" + name.substring(1);
         return sections.stream()
@@ -160,8 +167,7 @@ final class ElfFile implements AutoCloseable {
 
     /** A hash of the file up to the end of what is loaded, without the header that stripping rewrites. */
     String codeHash() {
-        long end = sections.stream()
-                .filter(s -> (s.flags() & SHF_ALLOC) != 0 && s.type() != SHT_NOBITS)
+        long end = loaded().stream()
                 .mapToLong(s -> s.offset() + s.size())
                 .max()
                 .orElse(stamp.size());

@@ -63,6 +63,15 @@ final class ModuleFiles implements AutoCloseable {
         return usable;
     }
 
+    Optional<MachineCode> machineCode() {
+        try {
+            return isUsable() && module != null ? Optional.of(new MachineCode(module, symbols())) : Optional.empty();
+        } catch (Unreadable e) {
+            note(Notes.unreadable(e));
+            return Optional.empty();
+        }
+    }
+
     SymbolTable symbols() {
         if (symbols == null) symbols = usable && module != null ? readSymbols(module) : new SymbolTable();
         return symbols;

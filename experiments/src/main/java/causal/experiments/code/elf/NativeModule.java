@@ -66,7 +66,7 @@ public final class NativeModule implements AutoCloseable {
     }
 
     /**
-     * Where to put breakpoints so that each execution of a function, or of {@code FILE:LINE}, counts once. Empty if
+     * Where to count so that each execution of a function, or of {@code FILE:LINE}, counts once. Empty if
      * it is not here. The scope plays no part.
      */
     public synchronized List<Long> entriesOf(String place) {
@@ -74,6 +74,14 @@ public final class NativeModule implements AutoCloseable {
         if (inScope) return Entries.of(place, files);
         try (ModuleFiles once = files.reopened()) {
             return Entries.of(place, once);
+        }
+    }
+
+    /** Empty if the file cannot be read. The answer must not keep the code, whose memory is given back. */
+    public synchronized <T> Optional<T> withMachineCode(Function<MachineCode, T> question) {
+        if (!files.isUsable()) return Optional.empty();
+        try (ModuleFiles once = files.reopened()) {
+            return once.machineCode().map(question);
         }
     }
 

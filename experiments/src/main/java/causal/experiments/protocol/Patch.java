@@ -1,0 +1,37 @@
+package causal.experiments.protocol;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to lead one instruction to a stub of the shim, as places_layout.h describes it. Addresses are the file's own.
+ *
+ * @param padding the jump to the stub, if the instruction has room only for a short jump to there
+ * @param returnOffset for a timed function: from the stack pointer at the instruction to the return address
+ */
+@SuppressWarnings("ArrayRecordComponent") // they are never compared or changed
+public record Patch(
+        int instructionBytes,
+        Moved moved,
+        Edit instruction,
+        @Nullable Edit padding,
+        int returnOffset) {
+
+    /**
+     * What the stub runs in the instruction's place.
+     *
+     * @param displacementAt where it has four bytes that count from the patched instruction's start; 0 if nowhere
+     * @param isCall whether the stub is called, and this jumps on to the callee
+     */
+    public record Moved(byte[] code, int displacementAt, boolean isCall) {}
+
+    /** The shim writes {@code after} only where it finds {@code before}, which may be longer. */
+    public record Edit(long address, byte[] before, byte[] after) {}
+
+    public long address() {
+        return instruction.address();
+    }
+
+    public Patch withReturnOffset(int bytes) {
+        return new Patch(instructionBytes, moved, instruction, padding, bytes);
+    }
+}

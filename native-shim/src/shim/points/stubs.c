@@ -1,0 +1,85 @@
+/* A stub lies in a page of its own within a jump's reach of the patched code. It is written once, before anything leads
+ * to it. */
+#include "points/stubs.h"
+
+#include "loader/modules.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+
+typedef int32_t __attribute__((aligned(1), may_alias)) any_int32;
+
+/* Where each instruction starts. */
+enum { PUSH_AT = 5, CALL_AT = 11, RISE_AT = 17, MOVED_AT = 25, JUMP_BYTES = 5, JUMP = 0xe9 };
+/* clang-format off */
+static const uint8_t OPENING[MOVED_AT] = {
+    0x48, 0x8d, 0x64, 0x24, 0,          /* lea rsp, [rsp - red zone] */
+    0xff, 0x35, 0, 0, 0, 0,             /* push [unwinds_to] */
+    0xff, 0x15, 0, 0, 0, 0,             /* call [hook] */
+    0x48, 0x8d, 0xa4, 0x24, 0, 0, 0, 0, /* lea rsp, [rsp + red zone + 8] */
+};
+/* clang-format on */
+
+#define FARTHEST_BYTES (INT64_C(1) << 30)
+
+bool put_distance(uint8_t *end, uintptr_t from, uintptr_t to) {
+    int64_t distance = (int64_t)(to - from);
+    ((any_int32 *)end)[-1] = (int32_t)distance;
+    return distance == (int32_t)distance;
+}
+
+void free_stub(uintptr_t stub) { KERNEL(SYS_munmap, stub, STUB_PAGE_BYTES); }
+
+/* The kernel's own choice is near most libraries. Failing that, look below the module: an executable's heap grows
+ * above it. */
+static long map_near(uintptr_t address) {
+    struct module module;
+    if (!find_module(address, &module)) return -ENOMEM;
+    for (uintptr_t below = 0; below < FARTHEST_BYTES && below < module.start; below += STUB_PAGE_BYTES + below / 64) {
+        uintptr_t wish = below ? (module.start - below) & -(uintptr_t)STUB_PAGE_BYTES : 0;
+        long page =
+            KERNEL(SYS_mmap, wish, STUB_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (page < 0 || (uintptr_t)page - address + FARTHEST_BYTES < 2 * FARTHEST_BYTES) return page;
+        free_stub(page);
+    }
+    return -ENOMEM;
+}
+
+static size_t pushed_by(const struct patch *patch) { return patch->is_call ? sizeof(uintptr_t) : 0; }
+
+static bool write_code(struct stub *stub, uintptr_t address, const struct patch *patch) {
+    uint8_t *code = stub->code, *moved = code + MOVED_AT, *back = moved + patch->moved_bytes;
+    for (size_t i = 0; i < MOVED_AT; i++) code[i] = OPENING[i];
+    code[PUSH_AT - 1] = (uint8_t)(pushed_by(patch) - RED_ZONE_BYTES);
+    put_distance(code + CALL_AT, (uintptr_t)code + CALL_AT, (uintptr_t)&stub->unwinds_to);
+    put_distance(code + RISE_AT, (uintptr_t)code + RISE_AT, (uintptr_t)&stub->hook);
+    put_distance(moved, pushed_by(patch), RED_ZONE_BYTES + sizeof stub->unwinds_to);
+    for (size_t i = 0; i < patch->moved_bytes; i++) moved[i] = patch->moved[i];
+    *back = JUMP;
+    uint8_t *displacement = moved + patch->displacement_at;
+    return put_distance(back + JUMP_BYTES, (uintptr_t)back + JUMP_BYTES, address + patch->instruction_bytes) &&
+           (!patch->displacement_at ||
+            put_distance(displacement + sizeof(int32_t), (uintptr_t)back, address + *(any_int32 *)displacement));
+}
+
+long make_stub(uintptr_t address, const struct patch *patch, const struct probe *probe) {
+    long page = map_near(address);
+    if (page < 0) return page;
+    struct stub *stub = (struct stub *)page;
+    *stub = (struct stub){.hook = stub_hook, .unwinds_to = address + 1, .probe = probe};
+    long result =
+        write_code(stub, address, patch) ? KERNEL(SYS_mprotect, page, STUB_PAGE_BYTES, PROT_READ | PROT_EXEC) : -ENOMEM;
+    if (result < 0) free_stub(page);
+    return result < 0 ? result : page;
+}
+
+void leave_stub(struct frame *frame, uintptr_t stub, uintptr_t address, const struct patch *patch) {
+    uintptr_t at = frame->pc - stub;
+    if (at >= STUB_PAGE_BYTES) return;
+    size_t depth = at > MOVED_AT              ? 0
+                   : at == 0 || at == MOVED_AT ? pushed_by(patch)
+                   : at == PUSH_AT            ? RED_ZONE_BYTES
+                                              : RED_ZONE_BYTES + sizeof(uintptr_t);
+    frame->pc = at > MOVED_AT ? address + patch->instruction_bytes : address;
+    set_register(frame, DWARF_SP, sp_of(frame) + depth);
+}
