@@ -50,7 +50,7 @@ static void see_through(struct frame *frame, bool interrupted) {
 
 static bool is_well_formed_edit(const struct code_edit *edit) {
     return edit->written_bytes <= MAX_WRITTEN_BYTES && edit->written_bytes <= edit->checked_bytes &&
-           edit->checked_bytes <= MAX_INSTRUCTION_BYTES;
+           edit->checked_bytes <= MAX_INSTRUCTION_BYTES && edit->kept_bytes < sizeof(int32_t);
 }
 
 static bool is_well_formed(const struct patch *patch) {

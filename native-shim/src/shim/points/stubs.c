@@ -30,19 +30,36 @@ bool put_distance(uint8_t *end, uintptr_t from, uintptr_t to) {
 
 void free_stub(uintptr_t stub) { KERNEL(SYS_munmap, stub, STUB_PAGE_BYTES); }
 
+/* -ENOMEM unless the page starts between these addresses. */
+static long map_between(uintptr_t low, uintptr_t high, uintptr_t wish) {
+    long page = KERNEL(SYS_mmap, wish & -(uintptr_t)STUB_PAGE_BYTES, STUB_PAGE_BYTES, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (page < 0 || (uintptr_t)page - low < high - low) return page;
+    free_stub(page);
+    return -ENOMEM;
+}
+
 /* The kernel's own choice is near most libraries. Failing that, look below the module: an executable's heap grows
  * above it. */
 static long map_near(uintptr_t address) {
     struct module module;
     if (!find_module(address, &module)) return -ENOMEM;
-    for (uintptr_t below = 0; below < FARTHEST_BYTES && below < module.start; below += STUB_PAGE_BYTES + below / 64) {
-        uintptr_t wish = below ? (module.start - below) & -(uintptr_t)STUB_PAGE_BYTES : 0;
-        long page =
-            KERNEL(SYS_mmap, wish, STUB_PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (page < 0 || (uintptr_t)page - address + FARTHEST_BYTES < 2 * FARTHEST_BYTES) return page;
-        free_stub(page);
-    }
-    return -ENOMEM;
+    long page = -ENOMEM;
+    for (uintptr_t below = 0; page == -ENOMEM && below < FARTHEST_BYTES && below < module.start;
+         below += STUB_PAGE_BYTES + below / 64)
+        page = map_between(address - FARTHEST_BYTES, address + FARTHEST_BYTES, below ? module.start - below : 0);
+    return page;
+}
+
+/* The bytes that the jump keeps are the highest of its distance. */
+static long map_where_kept_bytes_lead(uintptr_t address, const struct code_edit *jump) {
+    enum { TRIES = 16 };
+    uintptr_t room = UINT64_C(1) << 8 * (sizeof(int32_t) - jump->kept_bytes);
+    uintptr_t low = address + JUMP_BYTES + *(const any_int32 *)(jump->after + 1);
+    long page = -ENOMEM;
+    for (uintptr_t i = 1; page == -ENOMEM && i <= TRIES; i++)
+        page = map_between(low, low + room, low + room / TRIES * i - 1);
+    return page;
 }
 
 static size_t pushed_by(const struct patch *patch) { return patch->is_call ? sizeof(uintptr_t) : 0; }
@@ -63,7 +80,7 @@ static bool write_code(struct stub *stub, uintptr_t address, const struct patch 
 }
 
 long make_stub(uintptr_t address, const struct patch *patch, const struct probe *probe) {
-    long page = map_near(address);
+    long page = patch->instruction.kept_bytes ? map_where_kept_bytes_lead(address, &patch->instruction) : map_near(address);
     if (page < 0) return page;
     struct stub *stub = (struct stub *)page;
     *stub = (struct stub){.hook = stub_hook, .unwinds_to = address + 1, .probe = probe};

@@ -25,11 +25,13 @@ enum { CODE_DIFFERS = 1001 };
 struct code_edit {
     int16_t offset; /* from the patched instruction */
     uint8_t checked_bytes, written_bytes;
+    uint8_t kept_bytes, unused; /* the last of those written belong to the next instruction, and stay as they are */
     uint8_t before[MAX_INSTRUCTION_BYTES], after[MAX_WRITTEN_BYTES];
 };
 
 /* Replaces one instruction by a jump to a stub, which then does what the instruction did. One that is too short for
- * that jumps to padding nearby, which jumps on. The stub's distance goes into the last four bytes of the last jump. */
+ * that jumps to padding nearby, which jumps on, or has its stub where the next bytes happen to lead. The stub's distance
+ * goes into the last four bytes of the last jump. */
 struct patch {
     uint8_t instruction_bytes; /* 0: no patch is safe */
     uint8_t is_call;           /* it calls the stub, which jumps on, so that the return address stays what it was */
@@ -66,7 +68,7 @@ struct places {
     AT(named_place, java_problem)                                                                                      \
     AT(code_edit, offset) AT(code_edit, checked_bytes) AT(code_edit, written_bytes) AT(code_edit, before)              \
     AT(code_edit, after) AT(patch, instruction_bytes) AT(patch, is_call) AT(patch, moved_bytes)                        \
-    AT(patch, displacement_at) AT(patch, moved) AT(patch, instruction) AT(patch, padding)                              \
+    AT(patch, displacement_at) AT(patch, moved) AT(patch, instruction) AT(patch, padding) AT(code_edit, kept_bytes)    \
     SIZE(site) AT(site, code_address) AT(site, place) AT(site, patch_offset) AT(site, return_offset) AT(site, patch)   \
     AT(places, count) AT(places, site_count) AT(places, serial) AT(places, modules_searched) AT(places, error)         \
     AT(places, all) AT(places, sites)

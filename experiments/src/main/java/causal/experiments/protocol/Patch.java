@@ -24,8 +24,12 @@ public record Patch(
      */
     public record Moved(byte[] code, int displacementAt, boolean isCall) {}
 
-    /** The shim writes {@code after} only where it finds {@code before}, which may be longer. */
-    public record Edit(long address, byte[] before, byte[] after) {}
+    /**
+     * The shim writes {@code after} only where it finds {@code before}, which may be longer.
+     *
+     * @param keptBytes so many at the end of {@code after} belong to the next instruction, and do not change
+     */
+    public record Edit(long address, byte[] before, byte[] after, int keptBytes) {}
 
     public long address() {
         return instruction.address();

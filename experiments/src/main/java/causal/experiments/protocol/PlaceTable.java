@@ -61,6 +61,7 @@ public final class PlaceTable {
         site.putShort(at + Layout.CODE_EDIT_OFFSET_AT, (short) (edit.address() - patch.address()));
         site.put(at + Layout.CODE_EDIT_CHECKED_BYTES_AT, (byte) edit.before().length);
         site.put(at + Layout.CODE_EDIT_WRITTEN_BYTES_AT, (byte) edit.after().length);
+        site.put(at + Layout.CODE_EDIT_KEPT_BYTES_AT, (byte) edit.keptBytes());
         site.put(at + Layout.CODE_EDIT_BEFORE_AT, edit.before());
         site.put(at + Layout.CODE_EDIT_AFTER_AT, edit.after());
     }

@@ -24,6 +24,7 @@ final class ElfFile implements AutoCloseable {
     private static final int ELF_C_READ = 1;
     private static final int ELF_C_READ_MMAP = 8;
     private static final int O_CLOEXEC = 0x80000;
+    private static final int ET_DYN = 3;
     private static final int SHT_NOBITS = 8;
     private static final int SHF_ALLOC = 2;
     private static final int SHF_EXECINSTR = 4;
@@ -99,6 +100,10 @@ final class ElfFile implements AutoCloseable {
     boolean isTruncated() {
         Pointer header = new Pointer(Libdw.elf64_getehdr(handle)); // Elf64_Ehdr: e_shoff and e_shnum
         return sections.isEmpty() && header.getLong(40) != 0 && header.getShort(60) != 0;
+    }
+
+    boolean isPositionIndependent() {
+        return new Pointer(Libdw.elf64_getehdr(handle)).getShort(16) == ET_DYN; // Elf64_Ehdr: e_type
     }
 
     /** The addresses of the sections that hold code. */

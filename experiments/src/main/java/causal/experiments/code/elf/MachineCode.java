@@ -34,12 +34,14 @@ public final class MachineCode {
     }
 
     private final SymbolTable symbols;
+    private final boolean isPositionIndependent;
     private final NavigableMap<Long, Section> sections = new TreeMap<>();
     private final NavigableMap<Long, Long> functions = new TreeMap<>();
     private final Map<Long, Integer> symbolsBySlot = new HashMap<>();
 
     MachineCode(ElfFile file, SymbolTable symbols) {
         this.symbols = symbols;
+        isPositionIndependent = file.isPositionIndependent();
         for (ElfFile.Section each : file.loaded()) {
             long start = each.addresses().start();
             var section = new Section(each.name(), start, file.bytesOf(each), file.isCode(start));
@@ -66,6 +68,10 @@ public final class MachineCode {
             if (length > 0 && codeAt(start).filter(s -> s.holds(start, length)).isPresent())
                 functions.put(start, start + length);
         }
+    }
+
+    public boolean isPositionIndependent() {
+        return isPositionIndependent;
     }
 
     public Collection<Section> sections() {

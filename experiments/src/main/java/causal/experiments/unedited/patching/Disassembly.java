@@ -35,9 +35,11 @@ final class Disassembly {
         return decoder.getConstantOffsets(at(instruction.getIP()));
     }
 
+    /** Zeros past the end of the section. */
     byte[] bytes(long address, int length) {
         byte[] bytes = new byte[length];
-        bytesFrom(address).get(bytes);
+        ByteBuffer rest = bytesFrom(address);
+        rest.get(bytes, 0, Math.min(length, rest.remaining()));
         return bytes;
     }
 

@@ -85,7 +85,7 @@ public final class PatchPlanner {
                         .isPresent();
     }
 
-    /** Padding is scarce, and keeps its jump after a detach, so it comes last. */
+    /** Padding is scarce and keeps its jump after a detach, and an overlap needs one part of the memory to be free. */
     private Patch choose(List<Instruction> candidates, Neighbourhood around, String point) throws Unpatchable {
         var jumps = new Jumps(disassembly, around, claims);
         // No unwinder can leave a stub, and some programs throw exceptions from the handlers of faults.
@@ -95,9 +95,11 @@ public final class PatchPlanner {
                 .filter(each -> !around.isEntered(each.getIP() + 1, each.getNextIP()))
                 .filter(each -> !(avoidsFaults && Relocation.mayFault(each)))
                 .toList();
-        Patch patch = Stream.concat(
+        Patch patch = Stream.of(
                         usable.stream().map(each -> claims.patchAt(each.getIP()).or(() -> jumps.inPlaceOf(each))),
-                        usable.stream().map(jumps::throughPadding))
+                        usable.stream().map(jumps::throughPadding),
+                        usable.stream().filter(each -> code.isPositionIndependent()).map(jumps::overlappingTheNext))
+                .flatMap(way -> way)
                 .flatMap(Optional::stream)
                 .findFirst()
                 .orElseThrow(() -> new Unpatchable("no instruction there has room for a jump"));
