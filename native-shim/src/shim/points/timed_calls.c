@@ -40,14 +40,22 @@ static bool watch_exit(struct timed_call *call, uintptr_t address) {
     return call->exit.ring;
 }
 
+/* A slot that no longer holds a pad has been used by a new call, so an exception or a jump has ended the old ones. */
+static void end_calls_overwritten(struct timed_calls *calls, const struct registers *at, const uintptr_t *slot) {
+    for (struct timed_call *call = calls->all; call < calls->all + calls->count; call++)
+        if (call->return_slot == (uintptr_t)slot && call->is_diverted && !is_diverted(*slot)) end_call(call, at);
+}
+
 void begin_timed_call(struct timed_calls *calls, int point, const struct registers *at, uintptr_t *return_slot,
                       bool may_divert) {
+    end_calls_overwritten(calls, at, return_slot);
     struct timed_call *call = call_of(calls, point);
     uintptr_t slot = (uintptr_t)return_slot;
-    if (!call || call->return_slot > slot) return;                    /* a recursion */
-    if (call->return_slot == slot && is_diverted(*return_slot)) return; /* one by jumps */
+    /* A recursion, by calls or by jumps. */
+    if (!call || call->return_slot > slot || (call->return_slot == slot && call->is_diverted)) return;
     if (call->return_slot) end_call(call, at);
-    if (!(may_divert && divert_return(return_slot)) && !watch_exit(call, *return_slot)) return;
+    call->is_diverted = may_divert && divert_return(return_slot);
+    if (!call->is_diverted && !watch_exit(call, *return_slot)) return;
     call->return_slot = slot;
     begin_request(at, point);
 }

@@ -6,6 +6,7 @@ struct timed_calls {
     unsigned count;
     struct timed_call {
         int point;
+        bool is_diverted;
         uintptr_t return_slot;           /* 0 between calls */
         struct hardware_breakpoint exit; /* where it returns to, unless the return has been diverted */
     } all[MAX_PLACES];

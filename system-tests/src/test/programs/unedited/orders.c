@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,15 +65,20 @@ static void serve_everywhere(void) {
 static void serve_plugin(const char *path) {
     void *plugin = dlopen(path, RTLD_NOW);
     void (*hook)(void) = (void (*)(void))dlsym(plugin, "plugin_hook");
-    for (long i = 0; i < count; i++) handle(), hook();
+    for (long i = 0; i < count; i++) handle(), hook(), usleep(1000);
     dlclose(plugin);
 }
 
-/* perf_event_open then fails, as it does where it is forbidden. */
-static void serve_without_descriptors(void) {
-    setrlimit(RLIMIT_NOFILE, &(struct rlimit){3, 3});
+/* Until the file "stop" exists. Another thread is at work meanwhile. */
+static void reload_plugin(const char *path) {
     pthread_t thread;
     pthread_create(&thread, NULL, serve, NULL);
+    while (access("stop", F_OK) != 0) {
+        void *plugin = dlopen(path, RTLD_NOW);
+        void (*hook)(void) = (void (*)(void))dlsym(plugin, "plugin_hook");
+        for (int i = 0; i < 10; i++) hook(), usleep(100);
+        dlclose(plugin);
+    }
     pthread_join(thread, NULL);
 }
 
@@ -83,8 +87,9 @@ int main(int argc, char **argv) {
     count = strtol(argv[2], NULL, 10);
     if (!strcmp(mode, "one")) serve(NULL);
     if (!strcmp(mode, "everywhere")) serve_everywhere();
-    if (!strcmp(mode, "no-descriptors")) serve_without_descriptors();
+    if (!strcmp(mode, "reload") && argc > 3) reload_plugin(argv[3]);
     if (!strcmp(mode, "plugin") && argc > 3) serve_plugin(argv[3]);
+    for (long i = 0; !strcmp(mode, "paced") && i < count; i++) handle(), usleep(1000);
     for (long i = 0; !strcmp(mode, "tiny") && i < count; i++) tiny();
     for (long i = 0; !strcmp(mode, "naps") && i < count; i += 2) nap(2), usleep(3000), nap(2);
     while (!strcmp(mode, "jumps") && handled < count)

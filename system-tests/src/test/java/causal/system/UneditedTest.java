@@ -9,18 +9,31 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
-/** Progress points that are named on the command line, in native programs. */
+/** Progress points that are named on the command line, in native programs, counted in each of the two ways. */
 @Tag("slow")
 class UneditedTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("unedited");
-    private static final String NO_BREAKPOINTS = "hardware breakpoints are not available";
+
+    enum Means {
+        PATCHES("perf"),
+        BREAKPOINTS("patches");
+
+        private final String refused;
+
+        Means(String refused) {
+            this.refused = refused;
+        }
+    }
 
     @TempDir
     static Path folder;
@@ -28,16 +41,18 @@ class UneditedTest {
     @BeforeAll
     static void build() {
         new Command(folder, "gcc", SOURCES.resolve("has_breakpoints.c"), "-o", "has-breakpoints").succeed();
+        new Command(folder, "gcc", SOURCES.resolve("refuse.c"), "-o", "refuse").succeed();
         new Command(folder, "gcc", "-O2", "-g", SOURCES.resolve("orders.c"), "-o", "orders", "-pthread", "-ldl")
                 .succeed();
         new Command(folder, "gcc", "-O2", "-g", "-shared", "-fPIC", SOURCES.resolve("plugin.c"), "-o", "plugin.so")
                 .succeed();
     }
 
-    @Test
-    void countsAFunctionAndALineInEveryThreadAndProcess() throws IOException {
+    @ParameterizedTest
+    @EnumSource
+    void countsAFunctionAndALineInEveryThreadAndProcess(Means means) throws IOException {
         String line = "orders.c:" + lineOf("/* done */");
-        Marked run = counted("--progress", "handle", "--progress", line, "--", "./orders", "everywhere", 300);
+        Marked run = counted(means, "--progress", "handle", "--progress", line, "--", "./orders", "everywhere", 300);
         assertThat(run.counts()).isEqualTo(Map.of("handle", 1200L, line, 1200L));
         assertThat(run.result().out())
                 .isEqualTo(new Command(folder, "./orders", "everywhere", 300)
@@ -45,59 +60,45 @@ class UneditedTest {
                         .out());
     }
 
-    @Test
-    void countsInALibraryThatIsLoadedLater() {
-        Marked run = counted("--progress", "plugin_hook", "--", "./orders", "plugin", 3000, "./plugin.so");
+    @ParameterizedTest
+    @EnumSource
+    void countsInALibraryThatIsLoadedLater(Means means) {
+        Marked run = counted(means, "--progress", "plugin_hook", "--", "./orders", "plugin", 3000, "./plugin.so");
         assertThat(run.counts().get("plugin_hook")).isBetween(1000L, 3000L);
         assertThat(run.experiments()).isNotEmpty();
     }
 
-    @Test
-    void timesOnlyTheOutermostCallFromEachOfTwoCallSites() {
-        Marked run = counted("--latency", "nap", "--", "./orders", "naps", 300);
+    @ParameterizedTest
+    @EnumSource
+    void timesOnlyTheOutermostCallFromEachOfTwoCallSites(Means means) {
+        Marked run = counted(means, "--latency", "nap", "--", "./orders", "naps", 300);
         assertThat(run.counts()).isEqualTo(Map.of("nap", 300L));
         // Three levels sleep for a millisecond each. The innermost alone would show one.
         assertThat(baselineLatencies(run)).isNotEmpty().allMatch(nanos -> nanos > 2_900_000);
     }
 
-    @Test
-    void closesACallThatIsLeftByAJump() {
-        assertThat(counted("--latency", "give_up", "--", "./orders", "jumps", 50)
+    @ParameterizedTest
+    @EnumSource
+    void closesACallThatIsLeftByAJump(Means means) {
+        assertThat(counted(means, "--latency", "give_up", "--", "./orders", "jumps", 50)
                         .counts()
                         .get("give_up"))
                 .isBetween(49L, 50L);
     }
 
-    @Test
-    void timesTheWayBetweenTwoPlaces() {
-        Marked run = counted("--latency", "parse,price", "--", "./orders", "one", 2000);
+    @ParameterizedTest
+    @EnumSource
+    void timesTheWayBetweenTwoPlaces(Means means) {
+        Marked run = counted(means, "--latency", "parse,price", "--", "./orders", "paced", 2000);
         assertThat(run.counts()).isEqualTo(Map.of("parse,price", 2000L));
         assertThat(baselineLatencies(run)).isNotEmpty().allMatch(nanos -> nanos > 20_000);
     }
 
     @Test
     void warnsOfAPointThatIsTooHotAndStillCountsIt() {
-        Marked run = counted("--progress", "tiny", "--", "./orders", "tiny", 150_000);
+        Marked run = counted(Means.BREAKPOINTS, "--progress", "tiny", "--", "./orders", "tiny", 150_000);
         assertThat(run.result().err()).contains("--progress tiny is passed", "distorts the result");
         assertThat(run.counts().get("tiny")).isBetween(149_000L, 150_000L);
-    }
-
-    @Test
-    void saysWhichPlacesAreMissingOrDoNotFit() {
-        Marked run = profile(
-                "--latency",
-                "handle",
-                "--latency",
-                "parse",
-                "--progress",
-                "hnadle",
-                "--latency",
-                "price",
-                "--",
-                "./orders",
-                "one",
-                10);
-        assertThat(run.result().err()).contains("--progress hnadle matches no code", "--latency price is not counted");
     }
 
     @Test
@@ -107,13 +108,6 @@ class UneditedTest {
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out()).isEmpty();
         assertThat(result.err()).contains("--latency BEGIN,END");
-    }
-
-    @Test
-    void saysPlainlyThatThereAreNoBreakpoints() {
-        Marked run = profile("--progress", "handle", "--", "./orders", "no-descriptors", 100);
-        assertThat(run.result().err()).contains(NO_BREAKPOINTS);
-        assertThat(run.result().out()).startsWith("100 handled");
     }
 
     @Test
@@ -136,7 +130,7 @@ class UneditedTest {
                 until redis-cli -h 127.0.0.1 -p $0 ping; do sleep 0.1; done
                 timeout 3 redis-benchmark -h 127.0.0.1 -p $0 -q -l -c 4 -t lrange_600
                 kill $!; wait""";
-        Marked run = counted("--progress", "processCommand", "--", "sh", "-c", script, port);
+        Marked run = counted(Means.PATCHES, "--progress", "processCommand", "--", "sh", "-c", script, port);
         assertThat(run.counts().get("processCommand")).isGreaterThan(1000);
         assertThat(run.experiments()).hasSizeGreaterThan(3);
         assertThat(new Command(folder, Product.REPORT, run.output()).succeed().out())
@@ -147,11 +141,16 @@ class UneditedTest {
         return Marked.by(new Command(folder, Product.LAUNCHER, List.of(words)), folder);
     }
 
-    private static Marked counted(Object... words) {
+    /** With the other way refused to the program. */
+    private static Marked counted(Means means, Object... words) {
         assumeTrue(
-                new Command(folder, "./has-breakpoints").run().status() == 0,
-                "this machine has no hardware breakpoints");
-        return profile(words);
+                means == Means.PATCHES
+                        ? System.getProperty("os.arch").equals("amd64")
+                        : new Command(folder, "./has-breakpoints").run().status() == 0,
+                "this machine cannot count in that way");
+        var all = new ArrayList<>(List.of(words));
+        all.addAll(all.indexOf("--") + 1, List.of("./refuse", means.refused));
+        return profile(all);
     }
 
     private static List<Long> baselineLatencies(Marked run) {

@@ -12,6 +12,7 @@ import causal.shim.Layout;
 import com.sun.jna.Platform;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,8 @@ final class Sites {
 
     void search(List<Place> wanted, int id, ModuleTable.Entry entry, NativeModule module) {
         var copies = new LinkedHashMap<Place, List<Long>>();
-        for (Place place : wanted) copies.put(place, addressesOf(place, module));
+        Iterator<List<Long>> entries = module.entriesOfEach(wanted.stream().map(Place::text).toList()).iterator();
+        for (Place place : wanted) copies.put(place, countable(place, entries.next(), module));
         copies.values().removeIf(List::isEmpty);
         if (copies.isEmpty()) return;
         Map<Place, List<Site>> planned = Platform.isARM()
@@ -65,8 +67,7 @@ final class Sites {
         planned.forEach((place, sites) -> publish(place, sites, id, entry));
     }
 
-    private List<Long> addressesOf(Place place, NativeModule module) {
-        List<Long> all = module.entriesOf(place.text());
+    private List<Long> countable(Place place, List<Long> all, NativeModule module) {
         if (all.isEmpty()) return all;
         found.add(place);
         if (place.isTimed() && Platform.isARM()) {

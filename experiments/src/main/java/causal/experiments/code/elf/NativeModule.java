@@ -1,6 +1,7 @@
 package causal.experiments.code.elf;
 
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -69,11 +70,16 @@ public final class NativeModule implements AutoCloseable {
      * Where to count so that each execution of a function, or of {@code FILE:LINE}, counts once. Empty if
      * it is not here. The scope plays no part.
      */
-    public synchronized List<Long> entriesOf(String place) {
-        if (!files.isUsable()) return List.of();
-        if (inScope) return Entries.of(place, files);
+    public List<Long> entriesOf(String place) {
+        return entriesOfEach(List.of(place)).get(0);
+    }
+
+    /** The same for several places, in their order. A file outside the scope is read once for them all. */
+    public synchronized List<List<Long>> entriesOfEach(List<String> places) {
+        if (!files.isUsable()) return Collections.nCopies(places.size(), List.of());
+        if (inScope) return places.stream().map(place -> Entries.of(place, files)).toList();
         try (ModuleFiles once = files.reopened()) {
-            return Entries.of(place, once);
+            return places.stream().map(place -> Entries.of(place, once)).toList();
         }
     }
 
