@@ -15,15 +15,16 @@
 #define LIBRARY_SEARCH_NS (20 * MILLISECOND)
 #define LONGEST_WAIT_FOR_DRIVER_NS (5 * SECOND)
 
-/* A child does not inherit the rings, and may be forked behind libc's back. The kernel clears this page in it. */
+/* A child does not inherit the rings, and may be forked behind libc's back. Most kernels clear this page in it. */
 static _Atomic int *pid_page;
+static bool is_pid_page_cleared;
 /* Counts the connections. Points have other numbers in each. */
 static _Atomic unsigned current_run;
 THREAD_LOCAL struct breakpoints *this_breakpoints;
 static _Atomic int64_t next_search_ns;
 
 static int current_pid(void) {
-    if (!LOAD(*pid_page)) STORE(*pid_page, (int)KERNEL(SYS_getpid));
+    if (!LOAD(*pid_page) || !is_pid_page_cleared) STORE(*pid_page, (int)KERNEL(SYS_getpid));
     return LOAD(*pid_page);
 }
 
@@ -173,19 +174,21 @@ static void await_search(void) {
         if (LOAD(shared->places.modules_searched) + 1 >= listed || LOAD(shared->plan)) return;
 }
 
-static long map_pid_page(void) {
+static bool map_pid_page(void) {
     size_t page_bytes = getauxval(AT_PAGESZ);
     long page = KERNEL(SYS_mmap, NULL, page_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    long result = page < 0 ? page : KERNEL(SYS_madvise, page, page_bytes, MADV_WIPEONFORK);
-    if (result == 0) pid_page = (_Atomic int *)page;
-    if (result < 0 && page >= 0) KERNEL(SYS_munmap, page, page_bytes);
-    return result;
+    if (page < 0) {
+        STORE(shared->places.error, -page);
+        return false;
+    }
+    is_pid_page_cleared = KERNEL(SYS_madvise, page, page_bytes, MADV_WIPEONFORK) == 0;
+    pid_page = (_Atomic int *)page;
+    return true;
 }
 
 /* Also with no place, since a command that joins later can bring some. */
 bool prepare_breakpoints(void) {
-    long result = pid_page ? 0 : map_pid_page();
-    if (result < 0) STORE(shared->places.error, -result);
+    if (!pid_page && !map_pid_page()) return false;
     on_timed_probe = pass_timed_probe;
     on_diverted_return = pass_diverted_return;
     prepare_returns();
@@ -195,5 +198,5 @@ bool prepare_breakpoints(void) {
         await_search();
         follow_patches();
     }
-    return result == 0;
+    return true;
 }

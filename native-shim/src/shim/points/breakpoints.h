@@ -1,5 +1,5 @@
-/* Progress points without edits, at the sites that the driver has found. The process patches those that it can, and each
- * thread watches the rest with hardware breakpoints. Async-signal-safe. */
+/* Progress points without edits, at the sites that the driver has found. The process patches those that it can, and
+ * each thread watches the rest with hardware breakpoints. Async-signal-safe. */
 #pragma once
 #include "points/timed_calls.h"
 
@@ -31,8 +31,8 @@ bool is_at_breakpoint(uintptr_t pc);
 
 /* NULL unless the thread is being profiled. */
 extern THREAD_LOCAL struct breakpoints *this_breakpoints;
-/* Call it once for each connection to a driver, outside any handler. It waits until the driver has looked for the places
- * that have been named so far. Returns whether the process can count places. */
+/* Call it once for each connection to a driver, outside any handler. It waits until the driver has looked for the
+ * places that have been named so far. Returns whether the process can count places. */
 bool prepare_breakpoints(void);
 /* This thread sets none again until the next connection. */
 void remove_breakpoints(void);

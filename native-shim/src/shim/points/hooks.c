@@ -34,7 +34,7 @@ __asm__(".macro save register\n push %\\register\n .cfi_adjust_cfa_offset 8\n .c
         "hook stub_hook, pass_stub, 144, 8\n"
         "hook return_hook, pass_return, 8, 0\n");
 
-/* The registers of SSE, AVX and AVX-512, in XSAVE's standard form. Nothing that the shim calls touches any other. */
+/* The registers of SSE, AVX and AVX-512, as XSAVE stores them. Nothing that the shim calls touches any other. */
 enum { VECTOR_PARTS = 0xe6 };
 struct vectors {
     _Alignas(64) uint8_t legacy[512];
@@ -42,10 +42,16 @@ struct vectors {
     uint8_t extended[2112];
 };
 
+/* The compact form takes a third less time. Asking the processor is slow in a virtual machine. */
+static _Atomic enum { NOT_ASKED, NO_XSAVE, STANDARD_FORM, COMPACT_FORM } saving;
+
 static void save_vectors(struct vectors *vectors) {
     /* A call of memset would use them. */
     for (size_t i = 0; i < COUNT_OF(vectors->header); i++) ((volatile uint64_t *)vectors->header)[i] = 0;
-    __asm__ volatile("xsave64 %0" : "+m"(*vectors) : "a"(VECTOR_PARTS), "d"(0) : "memory");
+    if (LOAD(saving) == COMPACT_FORM)
+        __asm__ volatile("xsavec64 %0" : "+m"(*vectors) : "a"(VECTOR_PARTS), "d"(0) : "memory");
+    else
+        __asm__ volatile("xsave64 %0" : "+m"(*vectors) : "a"(VECTOR_PARTS), "d"(0) : "memory");
 }
 
 static void load_vectors(const struct vectors *vectors) {
@@ -80,8 +86,14 @@ __attribute__((used)) static void pass_return(struct saved *saved) {
 }
 
 bool processor_has_hooks(void) {
-    unsigned unused, features = 0;
-    return __get_cpuid(1, &unused, &unused, &features, &unused) && (features & bit_OSXSAVE);
+    enum { XSAVE_LEAF = 0xd };
+    if (LOAD(saving) == NOT_ASKED) {
+        unsigned unused, features = 0, forms = 0;
+        __get_cpuid(1, &unused, &unused, &features, &unused);
+        __get_cpuid_count(XSAVE_LEAF, 1, &forms, &unused, &unused, &unused);
+        STORE(saving, !(features & bit_OSXSAVE) ? NO_XSAVE : forms & bit_XSAVEC ? COMPACT_FORM : STANDARD_FORM);
+    }
+    return LOAD(saving) != NO_XSAVE;
 }
 
 bool has_shadow_stack(void) {

@@ -19,7 +19,8 @@ bool code_is(uintptr_t address, const uint8_t *bytes, size_t count) {
 /* The kernel adds nothing to a word there, and wakes nobody. */
 static bool is_writable(uintptr_t page) {
     uint32_t unused = 0;
-    return KERNEL(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, page, FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
+    return KERNEL(SYS_futex, &unused, FUTEX_WAKE_OP_PRIVATE, 0, 0, page,
+                  FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_LT, 0)) >= 0;
 }
 
 /* One store of a word that lies within the block and covers the bytes. */

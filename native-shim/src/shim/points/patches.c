@@ -166,7 +166,8 @@ void restore_patched_code(void) {
     for (struct detour *detour = detours; detour < detours + LOAD(detour_count); detour++) {
         const struct code_edit *edit = &detour->instruction;
         silence(&detour->probe);
-        if (LOAD(detour->stub) && is_made(detour->address, edit))
+        /* Something else may have been loaded there, and the two bytes of a short jump say little. */
+        if (LOAD(detour->stub) && is_made(detour->address, edit) && is_made(detour->address, &detour->padding))
             write_live_code(detour->address + edit->offset, edit->before, edit->written_bytes);
     }
     STORE(writer, 0);

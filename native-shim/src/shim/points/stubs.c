@@ -80,7 +80,8 @@ static bool write_code(struct stub *stub, uintptr_t address, const struct patch 
 }
 
 long make_stub(uintptr_t address, const struct patch *patch, const struct probe *probe) {
-    long page = patch->instruction.kept_bytes ? map_where_kept_bytes_lead(address, &patch->instruction) : map_near(address);
+    long page =
+        patch->instruction.kept_bytes ? map_where_kept_bytes_lead(address, &patch->instruction) : map_near(address);
     if (page < 0) return page;
     struct stub *stub = (struct stub *)page;
     *stub = (struct stub){.hook = stub_hook, .unwinds_to = address + 1, .probe = probe};
@@ -93,10 +94,10 @@ long make_stub(uintptr_t address, const struct patch *patch, const struct probe 
 void leave_stub(struct frame *frame, uintptr_t stub, uintptr_t address, const struct patch *patch) {
     uintptr_t at = frame->pc - stub;
     if (at >= STUB_PAGE_BYTES) return;
-    size_t depth = at > MOVED_AT              ? 0
+    size_t depth = at > MOVED_AT               ? 0
                    : at == 0 || at == MOVED_AT ? pushed_by(patch)
-                   : at == PUSH_AT            ? RED_ZONE_BYTES
-                                              : RED_ZONE_BYTES + sizeof(uintptr_t);
+                   : at == PUSH_AT             ? RED_ZONE_BYTES
+                                               : RED_ZONE_BYTES + sizeof(uintptr_t);
     frame->pc = at > MOVED_AT ? address + patch->instruction_bytes : address;
     set_register(frame, DWARF_SP, sp_of(frame) + depth);
 }

@@ -14,7 +14,7 @@ struct named_place {
     uint32_t kind;
     _Atomic uint32_t is_quiet;     /* its visits raise no signal, and are counted at the thread's next sample or call */
     _Atomic uint32_t java_classes; /* how many were rewritten to count it */
-    _Atomic uint32_t patch_error;  /* why some process could not apply a patch for it: an errno value, or CODE_DIFFERS */
+    _Atomic uint32_t patch_error; /* why some process could not apply a patch for it: an errno value, or CODE_DIFFERS */
     char point[MAX_PLACE_BYTES], text[MAX_PLACE_BYTES];
     char java_word[MAX_PLACE_BYTES]; /* a class file that lacks it cannot hold the place; empty: none can */
     char java_problem[MAX_PLACE_BYTES];
@@ -30,8 +30,8 @@ struct code_edit {
 };
 
 /* Replaces one instruction by a jump to a stub, which then does what the instruction did. One that is too short for
- * that jumps to padding nearby, which jumps on, or has its stub where the next bytes happen to lead. The stub's distance
- * goes into the last four bytes of the last jump. */
+ * that jumps to padding nearby, which jumps on, or has its stub where the next bytes happen to lead. The stub's
+ * distance goes into the last four bytes of the last jump. */
 struct patch {
     uint8_t instruction_bytes; /* 0: no patch is safe */
     uint8_t is_call;           /* it calls the stub, which jumps on, so that the return address stays what it was */

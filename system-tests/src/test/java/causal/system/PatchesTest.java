@@ -84,8 +84,7 @@ class PatchesTest {
 
     @Test
     void samplesInStubsAndTimedCallsHaveWholeStacks(@TempDir Path output) {
-        List<String> places = Stream.concat(
-                        each("--progress", PATCHABLE).stream(), Stream.of("--latency", "call_each"))
+        List<String> places = Stream.concat(each("--progress", PATCHABLE).stream(), Stream.of("--latency", "call_each"))
                 .toList();
         try (var run = new Profiled(output, launcher(output, places, "--", folder.resolve("shapes"), "spin"))) {
             run.await(() -> Profiled.samples(output) > 400).succeed();
@@ -125,6 +124,22 @@ class PatchesTest {
             Command.Result result = run.await(() -> soFar.counts().getOrDefault("plugin_hook", 0L) > 1000)
                     .succeed();
             assertThat(result.out()).startsWith("1000 handled");
+        }
+    }
+
+    @Test
+    void aCommandThatJoinsCanNameAPlaceInOneThatIsRunning(@TempDir Path output) {
+        List<String> join =
+                List.of("--join", "places-" + ProcessHandle.current().pid());
+        Marked soFar = new Marked(new Command.Result(0, "", ""), output);
+        Command first = launcher(output, join, "--progress", "long_jump", "--", folder.resolve("shapes"), "spin");
+        try (var run = new Profiled(output, first)) {
+            run.await(() -> soFar.counts().containsKey("long_jump"));
+            launcher(output, join, "--progress", "direct_call", "--", "true").succeed();
+            assertThat(run.await(() -> soFar.counts().containsKey("direct_call"))
+                            .succeed()
+                            .err())
+                    .doesNotContain("matches no code");
         }
     }
 
@@ -169,7 +184,9 @@ class PatchesTest {
         new Command(folder, go, "build", "-ldflags=-linkmode=external", "step.go")
                 .env("GOCACHE", folder.resolve("go-cache"))
                 .succeed();
-        assertThat(withoutPerf("--progress", "main.step", "--", "./step").result().err())
+        assertThat(withoutPerf("--progress", "main.step", "--", "./step")
+                        .result()
+                        .err())
                 .contains("stepped", "since its file holds a runtime that manages its own stacks");
     }
 

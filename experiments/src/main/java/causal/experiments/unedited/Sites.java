@@ -56,7 +56,8 @@ final class Sites {
 
     void search(List<Place> wanted, int id, ModuleTable.Entry entry, NativeModule module) {
         var copies = new LinkedHashMap<Place, List<Long>>();
-        Iterator<List<Long>> entries = module.entriesOfEach(wanted.stream().map(Place::text).toList()).iterator();
+        Iterator<List<Long>> entries =
+                module.entriesOfEach(wanted.stream().map(Place::text).toList()).iterator();
         for (Place place : wanted) copies.put(place, countable(place, entries.next(), module));
         copies.values().removeIf(List::isEmpty);
         if (copies.isEmpty()) return;

@@ -172,10 +172,7 @@ final class ElfFile implements AutoCloseable {
 
     /** A hash of the file up to the end of what is loaded, without the header that stripping rewrites. */
     String codeHash() {
-        long end = loaded().stream()
-                .mapToLong(s -> s.offset() + s.size())
-                .max()
-                .orElse(stamp.size());
+        long end = loaded().stream().mapToLong(s -> s.offset() + s.size()).max().orElse(stamp.size());
         try (InputStream in = Files.newInputStream(self())) {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             for (long done = in.skip(64); done < end; ) {

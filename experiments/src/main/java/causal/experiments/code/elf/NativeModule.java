@@ -77,7 +77,8 @@ public final class NativeModule implements AutoCloseable {
     /** The same for several places, in their order. A file outside the scope is read once for them all. */
     public synchronized List<List<Long>> entriesOfEach(List<String> places) {
         if (!files.isUsable()) return Collections.nCopies(places.size(), List.of());
-        if (inScope) return places.stream().map(place -> Entries.of(place, files)).toList();
+        if (inScope)
+            return places.stream().map(place -> Entries.of(place, files)).toList();
         try (ModuleFiles once = files.reopened()) {
             return places.stream().map(place -> Entries.of(place, once)).toList();
         }

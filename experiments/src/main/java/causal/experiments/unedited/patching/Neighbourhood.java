@@ -113,7 +113,8 @@ final class Neighbourhood {
     List<Instruction> backFrom(long address, LongPredicate isFence) {
         var line = new ArrayList<Instruction>();
         long next = address;
-        for (Instruction before : listing.headMap(address, false).descendingMap().values()) {
+        for (Instruction before :
+                listing.headMap(address, false).descendingMap().values()) {
             if (line.size() == MOST_STEPS || isFence.test(before.getIP()) || !leadsAloneTo(before, next)) break;
             // After a jump, these may be padding before a landing pad.
             if (isFiller(before.getIP())) break;

@@ -33,8 +33,9 @@ public final class PatchPlanner {
         this.claims = claims;
         disassembly = new Disassembly(code);
         farTargets = new FarTargets(code);
-        isRuntime = RUNTIME_SECTIONS.stream().anyMatch(name -> code.section(name).isPresent())
-                || code.definesAnyOf(RUNTIME_FUNCTIONS);
+        isRuntime =
+                RUNTIME_SECTIONS.stream().anyMatch(name -> code.section(name).isPresent())
+                        || code.definesAnyOf(RUNTIME_FUNCTIONS);
     }
 
     /** The patch stays on this side of the point's {@code otherEnds}, so that a request begins before it ends. */
@@ -98,7 +99,9 @@ public final class PatchPlanner {
         Patch patch = Stream.of(
                         usable.stream().map(each -> claims.patchAt(each.getIP()).or(() -> jumps.inPlaceOf(each))),
                         usable.stream().map(jumps::throughPadding),
-                        usable.stream().filter(each -> code.isPositionIndependent()).map(jumps::overlappingTheNext))
+                        usable.stream()
+                                .filter(each -> code.isPositionIndependent())
+                                .map(jumps::overlappingTheNext))
                 .flatMap(way -> way)
                 .flatMap(Optional::stream)
                 .findFirst()
