@@ -9,6 +9,7 @@
 #include "loader/modules.h"
 #include "platform/connection.h"
 #include "points/breakpoints.h"
+#include "points/patches.h"
 #include "runtimes/automatic.h"
 #include "runtimes/runtime.h"
 #include "sampling/handler.h"
@@ -35,6 +36,7 @@ static bool has_lapsed(void) { return now_ns() > LOAD(shared->attachment.lease_n
 static void detach(void) {
     disconnect();
     restore_imports();
+    restore_patched_code();
     for (const struct runtime *runtime = __start_runtimes; runtime < __stop_runtimes; runtime++)
         if (runtime->detach) runtime->detach();
     /* Only a thread itself can remove its breakpoints, at its next sample. */

@@ -27,6 +27,7 @@ static void before_fork(void) {
 
 static void after_fork_in_child(void) {
     if (was_loaded_late) delete_all_timers();
+    forget_breakpoints();
     if (is_connected()) register_process();
     forget_process_spun();
     leave_stripe();
@@ -92,6 +93,7 @@ EXPORT void __gmon_start__(void) {
     if (!is_loaded && was_opened_by_driver()) return;
     correct_imports_of_wrappers();
     if (is_loaded && is_connected()) list_opened_libraries();
+    if (is_loaded && is_connected()) serve_breakpoints(NULL);
     if (is_loaded) follow_new_libraries();
 }
 

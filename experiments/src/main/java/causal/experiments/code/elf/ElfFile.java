@@ -24,6 +24,7 @@ final class ElfFile implements AutoCloseable {
     private static final int ELF_C_READ = 1;
     private static final int ELF_C_READ_MMAP = 8;
     private static final int O_CLOEXEC = 0x80000;
+    private static final int ET_DYN = 3;
     private static final int SHT_NOBITS = 8;
     private static final int SHF_ALLOC = 2;
     private static final int SHF_EXECINSTR = 4;
@@ -101,6 +102,10 @@ final class ElfFile implements AutoCloseable {
         return sections.isEmpty() && header.getLong(40) != 0 && header.getShort(60) != 0;
     }
 
+    boolean isPositionIndependent() {
+        return new Pointer(Libdw.elf64_getehdr(handle)).getShort(16) == ET_DYN; // Elf64_Ehdr: e_type
+    }
+
     /** The addresses of the sections that hold code. */
     List<Span> code() {
         return code;
@@ -111,6 +116,13 @@ final class ElfFile implements AutoCloseable {
             if (span.contains(address)) return true;
         }
         return false;
+    }
+
+    /** The sections whose content is loaded with the program. */
+    List<Section> loaded() {
+        return sections.stream()
+                .filter(s -> (s.flags() & SHF_ALLOC) != 0 && s.type() != SHT_NOBITS)
+                .toList();
     }
 
     Optional<Section> section(String name) {
@@ -160,11 +172,7 @@ final class ElfFile implements AutoCloseable {
 
     /** A hash of the file up to the end of what is loaded, without the header that stripping rewrites. */
     String codeHash() {
-        long end = sections.stream()
-                .filter(s -> (s.flags() & SHF_ALLOC) != 0 && s.type() != SHT_NOBITS)
-                .mapToLong(s -> s.offset() + s.size())
-                .max()
-                .orElse(stamp.size());
+        long end = loaded().stream().mapToLong(s -> s.offset() + s.size()).max().orElse(stamp.size());
         try (InputStream in = Files.newInputStream(self())) {
             MessageDigest digest = MessageDigest.getInstance("SHA-256");
             for (long done = in.skip(64); done < end; ) {
