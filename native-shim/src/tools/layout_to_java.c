@@ -29,7 +29,7 @@ static void constants(void) {
     VALUE(SAMPLE_SYSTEM_CALL) VALUE(SAMPLE_PAGE_FAULT) VALUE(MAX_LOCATIONS) VALUE(SAMPLE_BLOCKS_OFTEN) VALUE(SAMPLE_MISSED_TICKS)
     VALUE(POINT_READY) VALUE(POINT_LATENCY) VALUE(POINT_AUTOMATIC) VALUE(MODULE_READY) VALUE(MODULE_EXECUTABLE)
     VALUE(AUTOMATIC_KOKKOS) VALUE(AUTOMATIC_OPENMP) VALUE(AUTOMATIC_MPI) VALUE(AUTOMATIC_ROCTX) VALUE(AUTOMATIC_RCCL)
-    VALUE(AUTOMATIC_ANSWERS) VALUE(AUTOMATIC_REQUESTS)
+    VALUE(AUTOMATIC_REQUESTS)
 }
 
 static void offsets(void) {
@@ -51,7 +51,7 @@ static void offsets(void) {
     AT(counters, selected_samples) AT(counters, selected_ns) AT(counters, paused_ns) AT(counters, overshoot_ns)
     AT(counters, outside_wait_ns) AT(counters, lost_samples) AT(counters, unsampled_threads)
     AT(counters, untracked_processes) AT(counters, dropped_modules) AT(counters, dropped_points)
-    AT(counters, sandboxed_processes) AT(counters, work_ns) AT(counters, answers) AT(shared, created_ns)
+    AT(counters, sandboxed_processes) AT(counters, work_ns) AT(shared, created_ns)
     AT(shared, listening_ports) AT(shared, ticks_interrupt_calls)
     SIZE(shared) AT(shared, token) AT(shared, version) AT(shared, pid_namespace) AT(shared, automatic)
     AT(shared, plan) AT(shared, plans) AT(shared, deadline_ns) AT(shared, perf_period_ns)

@@ -46,15 +46,14 @@ static enum wait_kind unix_socket_kind(int descriptor) {
 
 static enum wait_kind socket_kind(int descriptor, struct descriptor *entry) {
     union address own = {0}, peer = {0};
-    if (!address_of(SYS_getsockname, descriptor, &own)) return FOR_PEER;
-    if (own.any.sa_family == AF_UNIX) {
-        if (watches_requests()) examine_connection(&entry->served, &own);
-        return unix_socket_kind(descriptor);
-    }
-    if (own.any.sa_family != AF_INET && own.any.sa_family != AF_INET6) return FOR_OUTSIDE;
+    bool has_address = address_of(SYS_getsockname, descriptor, &own), is_unix = own.any.sa_family == AF_UNIX;
+    bool has_port = own.any.sa_family == AF_INET || own.any.sa_family == AF_INET6;
+    bool is_connection = (is_unix || has_port) && address_of(SYS_getpeername, descriptor, &peer);
+    entry->served.is_accepted = is_connection && watches_requests() && examine_connection(&entry->served, &own, &peer);
+    if (is_unix) return unix_socket_kind(descriptor);
+    if (!has_port) return has_address ? FOR_OUTSIDE : FOR_PEER;
     STORE(shared->own_ports[own.v4.sin_port], 1); /* the port lies at the same place in both families */
-    if (!address_of(SYS_getpeername, descriptor, &peer)) return FOR_PEER;
-    if (watches_requests()) examine_connection(&entry->served, &own);
+    if (!is_connection) return FOR_PEER;
     if (is_on_this_host(&own, &peer)) entry->local_peer_port = peer.v4.sin_port;
     return FOR_OUTSIDE;
 }
@@ -63,9 +62,9 @@ static enum wait_kind examine(int descriptor, struct descriptor *entry) {
     struct stat file = {0};
     struct itimerspec timer;
     entry->local_peer_port = 0;
-    entry->served.is_accepted = false;
     KERNEL(SYS_fstat, descriptor, &file);
     if (S_ISSOCK(file.st_mode)) return socket_kind(descriptor, entry);
+    entry->served.is_accepted = false;
     /* Some kernels show an eventfd and its like as an empty private file. */
     bool is_stored = S_ISREG(file.st_mode) && (file.st_size > 0 || (file.st_mode & 0777) != 0600);
     if (is_stored || S_ISBLK(file.st_mode) || S_ISCHR(file.st_mode) || S_ISDIR(file.st_mode)) return FOR_OUTSIDE;
@@ -91,14 +90,14 @@ struct served *served_on(int descriptor) {
     struct descriptor *entry = entry_of(descriptor);
     if (!entry || !watches_requests()) return NULL;
     if (!entry->checked_ns) descriptor_kind(descriptor);
-    return &entry->served;
+    return entry->served.is_accepted ? &entry->served : NULL;
 }
 
-void note_listening_port(int descriptor) {
+void note_listening(int descriptor) {
     union address own = {0};
-    if (!this_books || !address_of(SYS_getsockname, descriptor, &own)) return;
-    if (own.any.sa_family == AF_INET || own.any.sa_family == AF_INET6)
-        STORE(shared->listening_ports[own.v4.sin_port], 1);
+    if (!this_books || !watches_requests() || served_on(descriptor)) return;
+    if (address_of(SYS_getsockname, descriptor, &own)) note_listening_address(&own);
+    forget_descriptor(descriptor);
 }
 
 void forget_descriptor(int descriptor) {

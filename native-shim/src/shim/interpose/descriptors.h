@@ -7,10 +7,10 @@
 enum wait_kind descriptor_kind(int descriptor);
 void forget_descriptor(int descriptor);
 
-/* NULL unless requests are being watched for. */
+/* NULL unless it is a connection that the program has accepted, and requests are being watched for. */
 struct served *served_on(int descriptor);
-/* For a socket that has just been accepted. */
-void note_listening_port(int descriptor);
+/* For a socket that has just begun to listen, or has just been accepted. */
+void note_listening(int descriptor);
 
 /* An exchange is a question to something outside, and its answer. This notes that the thread has just asked for
  * something there, and hands that back once, for the answer. */

@@ -27,13 +27,14 @@ static word follow_output(const struct registers *caller, void *real, const word
 
 static word input(const struct registers *caller, void *real, const word *words) {
     word result = paced(caller, real, words, follow_input);
-    if ((int)result > 0) note_input(caller, served_on((int)words[0]));
+    if ((int)result > 0) note_input(served_on((int)words[0]));
     return result;
 }
 
 static word output(const struct registers *caller, void *real, const word *words) {
+    struct answer_part part = begin_output(served_on((int)words[0]));
     word result = paced(caller, real, words, follow_output);
-    if ((int)result > 0) note_output(caller, served_on((int)words[0]));
+    end_output(part);
     return result;
 }
 
@@ -41,7 +42,11 @@ static word output(const struct registers *caller, void *real, const word *words
 static word transfer(const struct registers *caller, void *real, const word *words, size_t other_at) {
     bool is_outside =
         descriptor_kind((int)words[0]) == FOR_OUTSIDE && descriptor_kind((int)words[other_at]) == FOR_OUTSIDE;
-    return waiting(caller, real, words, is_outside ? FOR_OUTSIDE : FOR_PEER);
+    struct answer_part part = begin_output(served_on((int)words[other_at]));
+    word result = waiting(caller, real, words, is_outside ? FOR_OUTSIDE : FOR_PEER);
+    end_output(part);
+    if ((int)result > 0) note_input(served_on((int)words[0]));
+    return result;
 }
 
 /* Whom such a call waited for shows only in the descriptor that it made or changed. */
@@ -54,14 +59,10 @@ static word connecting(const struct registers *caller, void *real, const word *w
     return result;
 }
 
-/* The program may have inherited its listening socket, so the port is learned here and not from listen. */
-static word accepting(const struct registers *caller, void *real, const word *words) {
-    word result = connecting(caller, real, words, true);
-    struct served *served = served_on((int)result);
-    if (served && !served->is_accepted) {
-        note_listening_port((int)result);
-        forget_descriptor((int)result);
-    }
+/* A listening socket may be inherited, and a connection may be accepted unseen, so either call tells the port. */
+static word serving(const struct registers *caller, void *real, const word *words, bool returns_descriptor) {
+    word result = connecting(caller, real, words, returns_descriptor);
+    if ((int)result >= 0) note_listening((int)(returns_descriptor ? result : words[0]));
     return result;
 }
 
@@ -107,9 +108,9 @@ OUTSIDE_WAITS(OUTSIDE_WAIT)
 PEER_WAITS(PEER_WAIT)
 INTERPOSE(splice, transfer, 2)
 INTERPOSE(tee, transfer, 1)
-INTERPOSE(accept, accepting)
-INTERPOSE(accept4, accepting)
-INTERPOSE(listen, connecting, false)
+INTERPOSE(accept, serving, true)
+INTERPOSE(accept4, serving, true)
+INTERPOSE(listen, serving, false)
 INTERPOSE(connect, connecting, false)
 INTERPOSE(close, closing, 0)
 INTERPOSE(dup2, closing, 1)
@@ -124,19 +125,23 @@ EXPORT int fclose(FILE *stream) {
 }
 
 /* stdio reaches the kernel unseen, so its calls count as input or output when the buffer shows that they will. */
-static word streaming(const struct registers *caller, void *real, const word *words, const FILE *stream, bool waits) {
-    return waits ? waiting(caller, real, words, descriptor_kind(stream->_fileno)) : call_libc(real, words);
-}
-
 static word reading(const struct registers *caller, void *real, const word *words, size_t stream_at, word bytes) {
     const FILE *stream = (const FILE *)words[stream_at];
-    return streaming(caller, real, words, stream, this_books && stream->_IO_read_end - stream->_IO_read_ptr < bytes);
+    if (!this_books || stream->_IO_read_end - stream->_IO_read_ptr >= bytes) return call_libc(real, words);
+    int descriptor = stream->_fileno;
+    word result = waiting(caller, real, words, descriptor_kind(descriptor));
+    struct served *connection = served_on(descriptor);
+    if (connection && !(stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))) note_input(connection);
+    return result;
 }
 
 static word flushing(const struct registers *caller, void *real, const word *words) {
     const FILE *stream = (const FILE *)words[0];
-    return streaming(caller, real, words, stream,
-                     this_books && stream && stream->_IO_write_ptr > stream->_IO_write_base);
+    if (!this_books || !stream || stream->_IO_write_ptr <= stream->_IO_write_base) return call_libc(real, words);
+    struct answer_part part = begin_output(served_on(stream->_fileno));
+    word result = waiting(caller, real, words, descriptor_kind(stream->_fileno));
+    end_output(part);
+    return result;
 }
 
 INTERPOSE(fflush, flushing)

@@ -10,6 +10,9 @@
 
 #define OPEN_COUNT_MASK ((UINT64_C(1) << OPEN_COUNT_BITS) - 1)
 
+/* A server may listen on ever new ports, which must leave room for the user's own points. */
+enum { MOST_AUTOMATIC_POINTS = MAX_POINTS / 2 };
+
 /* The high bits of an identity above the point's index plus one. */
 static _Atomic uint64_t seen[4 * MAX_POINTS];
 /* The same, with a label's address and kind in place of the identity. */
@@ -39,6 +42,7 @@ static int register_point(uint64_t identity, const char *name, unsigned flags) {
     for (int index = 0; index < MAX_POINTS; index++) {
         struct point *point = &shared->points[index];
         uint64_t found = LOAD(point->identity);
+        if (!found && flags & POINT_AUTOMATIC && index >= MOST_AUTOMATIC_POINTS) return NO_POINT;
         if (!found && atomic_compare_exchange_strong(&point->identity, &found, identity)) {
             for (size_t i = 0; i < MAX_NAME_BYTES - 1 && name[i]; i++) point->name[i] = name[i];
             STORE(point->flags, flags | POINT_READY);
@@ -50,7 +54,7 @@ static int register_point(uint64_t identity, const char *name, unsigned flags) {
     return NO_POINT;
 }
 
-static int point_by_content(const char *name, unsigned flags) {
+int point_by_content(const char *name, unsigned flags) {
     enum { REACH = 8 };
     uint64_t identity = identity_of(name, flags);
     for (unsigned i = 0; i < REACH; i++) {
@@ -88,13 +92,17 @@ void add_visits(int point, uint64_t count) {
     ADD(own_stripe[point], count);
 }
 
+int64_t virtual_time_ns(void) {
+    int64_t now = now_ns();
+    return now - virtual_clock_ns(current_plan(now), now);
+}
+
 /* With its debt settled, a thread's virtual time is everyone's. */
 static int64_t virtual_now_ns(const struct registers *caller, int point) {
     /* The caller is the user library, the same for every point. */
     if (!skips_boundary())
         pass_boundary(&(struct registers){.pc = caller->pc + ((uintptr_t)point << 32), .sp = caller->sp});
-    int64_t now = now_ns();
-    return now - virtual_clock_ns(current_plan(now), now);
+    return virtual_time_ns();
 }
 
 static uint64_t as_time_sum(int64_t virtual_ns) { return (uint64_t)virtual_ns >> OPEN_TIME_SHIFT << OPEN_COUNT_BITS; }
@@ -162,10 +170,23 @@ uint64_t start_request(const struct registers *caller, int index) {
 void finish_request(const struct registers *caller, int index, uint64_t token) {
     /* Any other token was made with no profiler, or by another one's clock. */
     if (index == NO_POINT || (int64_t)token < shared->created_ns || (int64_t)token > now_ns()) return;
+    count_latency(index, virtual_now_ns(caller, index) - (int64_t)token);
+}
+
+/* Credit that comes in a lump can make one latency negative. The sum keeps that, since others lack their part of it. */
+void count_latency(int index, int64_t latency_ns) {
+    if (index == NO_POINT) return;
     struct point *point = &shared->points[index];
-    int64_t latency_ns = max_of(0, virtual_now_ns(caller, index) - (int64_t)token);
     ADD(point->begins, 1);
     ADD(point->open_requests, as_time_sum(latency_ns));
     ADD(point->latencies[bucket_of(latency_ns)], 1);
     visit_point(index);
+}
+
+void correct_latency(int index, int64_t counted_ns, int64_t latency_ns) {
+    if (index == NO_POINT) return;
+    struct point *point = &shared->points[index];
+    ADD(point->open_requests, as_time_sum(latency_ns) - as_time_sum(counted_ns));
+    ADD(point->latencies[bucket_of(latency_ns)], 1);
+    ADD(point->latencies[bucket_of(counted_ns)], UINT32_MAX);
 }

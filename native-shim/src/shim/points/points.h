@@ -17,6 +17,8 @@ extern THREAD_LOCAL struct open_requests *this_requests;
 
 /* `flags` are point_flag values. The same name and kind give the same point in every process. */
 int point_named(const char *name, unsigned flags);
+/* The same, and quicker for a name that is no literal. */
+int point_by_content(const char *name, unsigned flags);
 
 /* A forked child counts on another cache line than its parent. */
 void leave_stripe(void);
@@ -32,3 +34,8 @@ void end_request(const struct registers *caller, int point);
 /* A request that carries its own start, as a token. It leaves no trace until it finishes, so a token may be dropped. */
 uint64_t start_request(const struct registers *caller, int point);
 void finish_request(const struct registers *caller, int point, uint64_t token);
+
+/* For those who time a request themselves. The virtual time is the same in every process, and never 0. */
+int64_t virtual_time_ns(void);
+void count_latency(int point, int64_t latency_ns);
+void correct_latency(int point, int64_t counted_ns, int64_t latency_ns);

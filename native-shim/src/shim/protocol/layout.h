@@ -62,8 +62,7 @@ enum automatic_source {
     AUTOMATIC_MPI = 4,
     AUTOMATIC_ROCTX = 8,
     AUTOMATIC_RCCL = 16,
-    AUTOMATIC_ANSWERS = 32, /* only counted, for the driver to see whether the program is a server */
-    AUTOMATIC_REQUESTS = 64
+    AUTOMATIC_REQUESTS = 32
 };
 enum module_flag { MODULE_READY = 1, MODULE_EXECUTABLE = 2 };
 /* What a stack counts for, as location ids: its innermost frame in scope, the next line in scope outward, and the line
@@ -168,7 +167,6 @@ struct point {
 struct counters {
     CACHE_LINE _Atomic int64_t selected_samples;
     _Atomic int64_t selected_ns, paused_ns, overshoot_ns, outside_wait_ns, work_ns, lost_samples;
-    _Atomic int64_t answers; /* on sockets, while they are not yet progress points */
     _Atomic int64_t unsampled_threads, untracked_processes, dropped_modules, dropped_points, sandboxed_processes;
 };
 

@@ -55,6 +55,7 @@ public final class Estimator {
 
     private final UnpairedLevels.Reference allBaselines;
     private final Stalls stalls;
+    private final TailLevels tails;
     /** What the sampled stretches would have cost, by this metric, with no experiment running. */
     private final double usualNanos;
 
@@ -96,6 +97,7 @@ public final class Estimator {
         mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks);
+        tails = new TailLevels(evidence.baselineWindows);
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
         double roughNanos = evidence.gauge.isThroughput()
                 ? sampled.wallNanos - sampled.pauseNanos / 2
@@ -122,6 +124,7 @@ public final class Estimator {
         double variance =
                 blank > 0 && blank < common.variance() ? Math.sqrt(blank * common.variance()) : common.variance();
         commonScatter = new Scatter(variance * common.freedom(), common.freedom());
+        if (evidence.gauge.isTail()) evidence.dossiers.forEach(this::weighTailSelfTests);
         if (evidence.dossiers.values().stream().anyMatch(dossier -> !dossier.selfTests.isEmpty()))
             evidence.dossiers.forEach(this::weighControls);
         if (fidelity.misleads()) evidence.dossiers.forEach(this::correct);
@@ -149,6 +152,20 @@ public final class Estimator {
         return settled;
     }
 
+    private void weighTailSelfTests(Location location, Evidence.Dossier dossier) {
+        Measurements tests = tails.measure(dossier.selfTestWindows);
+        if (tests.levels().isEmpty()) return;
+        Standing saved = straightLine(tests);
+        fidelity.add(location, new Standing(-saved.gain(), saved.error()), tests.experiments(), face(location));
+    }
+
+    /** The gain that is at stake if the pauses fail. A location's share of the time says nothing of it for a tail. */
+    private double face(Location location) {
+        return evidence.gauge.isTail()
+                ? Math.abs(standing(location).gain())
+                : Prediction.REPORTED_SPEEDUP * Math.min(1, shareOf(location));
+    }
+
     private void weighControls(Location location, Evidence.Dossier dossier) {
         double face = Prediction.REPORTED_SPEEDUP * shareOf(location);
         Standing saved = straightLine(levels(location, dossier, dossier.selfTests));
@@ -161,7 +178,7 @@ public final class Estimator {
     }
 
     private void correct(Location location, Evidence.Dossier dossier) {
-        if (dossier.corrected.size() < MIN_CORRECTED) return;
+        if (evidence.gauge.isTail() ? fidelity.missOf(location) == 0 : dossier.corrected.size() < MIN_CORRECTED) return;
         corrected.add(location);
         // A queue grows faster than the work does, so a latency's self-test is no fair baseline. See Prediction.
         if (!evidence.gauge.isThroughput()) return;
@@ -223,7 +240,7 @@ public final class Estimator {
     }
 
     private Standing boundedLine(Location location) {
-        Standing line = straightLine(Objects.requireNonNull(paired.get(location)));
+        Standing line = straightLine(pairedMeasurements(location));
         return new Standing(
                 Math.min(line.gain(), Prediction.REPORTED_SPEEDUP * ceiling(shareOf(location))), line.error());
     }
@@ -234,8 +251,17 @@ public final class Estimator {
         return fidelity.misleads() ? Math.min(1, CORRECTED_CEILING * share) : share;
     }
 
+    private Measurements pairedMeasurements(Location location) {
+        return evidence.gauge.isTail()
+                ? tails.measure(Objects.requireNonNull(evidence.dossiers.get(location)).windows)
+                : Objects.requireNonNull(paired.get(location)).measurements(allBaselines.level(), commonScatter);
+    }
+
     private Standing straightLine(PairedLevels levels) {
-        Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
+        return straightLine(levels.measurements(allBaselines.level(), commonScatter));
+    }
+
+    private static Standing straightLine(Measurements measured) {
         double saved = 0;
         double dose = 0;
         double variance = 0;
@@ -263,14 +289,13 @@ public final class Estimator {
         double floor = spansHosts ? HOSTS_ERROR : evidence.gauge.isPercentile() ? BUCKET_ERROR : MODEL_ERROR;
         double missed = isCorrected(location)
                 ? fidelity.errorOfCorrected(location)
-                : fidelity.errorOfPlain(location, Prediction.REPORTED_SPEEDUP * Math.min(1, shareOf(location)));
+                : fidelity.errorOfPlain(location, face(location));
         floor = Math.hypot(floor, missed / 100);
         double modelScaleError =
                 spansHosts ? HOSTS_SCALE_ERROR : fidelity.misleads() ? CORRECTED_SCALE_ERROR : MODEL_SCALE_ERROR;
         double queueing = isCorrected(location) && !evidence.gauge.isThroughput() ? fidelity.missOf(location) / 100 : 0;
         var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing);
-        PairedLevels levels = paired.get(location);
-        if (levels == null) {
+        if (!paired.containsKey(location)) {
             Measurements measured = unpaired(
                     dossier,
                     dossier.experiments.stream().filter(e -> !e.isControl()).toList());
@@ -279,7 +304,7 @@ public final class Estimator {
                             && measured.baseline().experiments >= MIN_UNPAIRED_BASELINES);
             return new Prediction(measured, uncorrected, enough);
         }
-        Measurements measured = levels.measurements(allBaselines.level(), commonScatter);
+        Measurements measured = pairedMeasurements(location);
         double share = share(location, dossier, usualNanos);
         boolean enough = dossier.selectedSamples(evidence.samplingPeriodNanos) >= MIN_SELECTED_SAMPLES;
         if (share == 0) return new Prediction(measured, uncorrected, enough);

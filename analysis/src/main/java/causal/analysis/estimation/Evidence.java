@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 
 /** The experiments that bear on one metric, sorted by location and set against their baselines. */
 public final class Evidence {
@@ -24,6 +25,11 @@ public final class Evidence {
         final List<Contrast> selfTests = new ArrayList<>();
         /** Its speedups against the self-tests beside them, which bore the same pauses. */
         final List<Contrast> corrected = new ArrayList<>();
+
+        /** For the 99th percentile, these take the place of the contrasts and the self-tests. */
+        final List<Tail.Window> windows = new ArrayList<>();
+
+        final List<Tail.Window> selfTestWindows = new ArrayList<>();
 
         public int speedups;
         int pairedSpeedups;
@@ -57,12 +63,18 @@ public final class Evidence {
             pool(corrected, twin.corrected);
             pool(selfTests, twin.selfTests);
             pool(controls, twin.controls);
+            pool(windows, twin.windows, Tail.Window::block);
+            pool(selfTestWindows, twin.selfTestWindows, Tail.Window::block);
             repeatsControls = true;
         }
 
         private static void pool(List<Contrast> own, List<Contrast> others) {
+            pool(own, others, Contrast::block);
+        }
+
+        private static <T> void pool(List<T> own, List<T> others, ToLongFunction<T> block) {
             own.addAll(others);
-            own.sort(Comparator.comparingLong(Contrast::block));
+            own.sort(Comparator.comparingLong(block));
             others.clear();
             others.addAll(own);
         }
@@ -84,6 +96,8 @@ public final class Evidence {
     public final List<Experiment> baselines = new ArrayList<>();
     /** Each baseline against the one before it: noise alone. */
     final List<Contrast> blanks = new ArrayList<>();
+
+    final List<Tail.Window> baselineWindows = new ArrayList<>();
 
     public double seconds;
     public long samplingPeriodNanos;
@@ -138,6 +152,10 @@ public final class Evidence {
             }
             if (own.isEmpty()) continue;
             blocks++;
+            if (gauge.isTail()) {
+                block.forEach(this::keepWindow);
+                continue;
+            }
             for (Experiment experiment : block) {
                 if (!experiment.isBaseline()) contrast(experiment, own, block);
             }
@@ -150,6 +168,17 @@ public final class Evidence {
                 previous = amount;
                 blank = new Batch();
             }
+        }
+    }
+
+    private void keepWindow(Experiment experiment) {
+        Dossier dossier = dossiers.computeIfAbsent(experiment.location(), location -> new Dossier());
+        Tail.Window window = gauge.window(experiment, blocks);
+        if (experiment.isBaseline()) baselineWindows.add(window);
+        if (experiment.isSelfTest()) dossier.selfTestWindows.add(window);
+        if (experiment.isSpeedup()) {
+            dossier.windows.add(window);
+            dossier.pairedSpeedups++;
         }
     }
 

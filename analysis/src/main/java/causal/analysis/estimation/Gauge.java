@@ -18,6 +18,10 @@ public record Gauge(Metric metric) {
         return !isThroughput() && metric.measure() != Metric.Measure.MEAN_LATENCY;
     }
 
+    public boolean isTail() {
+        return metric.measure() == Metric.Measure.P99_LATENCY;
+    }
+
     /** Experiments are read together until they hold this many requests, as a percentile of a few means little. */
     int batchCount() {
         return switch (metric.measure()) {
@@ -44,6 +48,16 @@ public record Gauge(Metric metric) {
             }
         }
         return count;
+    }
+
+    Tail.Window window(Experiment experiment, long block) {
+        List<Latency.Bucket> histogram = experiment.latencies().stream()
+                .filter(point -> point.point().equals(metric.point()))
+                .findFirst()
+                .map(Latency::histogram)
+                .orElse(List.of());
+        int percent = experiment.isSelfTest() ? experiment.instrument().speedupPercent() : experiment.changePercent();
+        return new Tail.Window(block, percent, experiment.wallNanos(), count(experiment), histogram);
     }
 
     Amount read(List<Experiment> experiments) {

@@ -137,7 +137,9 @@ public final class Analysis {
         }
         if (findings.stream().anyMatch(finding -> finding.shape() == Finding.Shape.LOAD_LIMITED)) {
             warnings.add("Really slowing the program cost no throughput, so its load sets the rate."
-                    + " Profile it under more load, or mark a latency point.");
+                    + (pairings(profile).isEmpty()
+                            ? " Profile it under more load, or mark a latency point."
+                            : " Profile it under more load, or pass --measure mean_latency to the report."));
         }
         Metric metric = evidence.gauge.metric();
         if (metric.measure() == Measure.MEAN_LATENCY

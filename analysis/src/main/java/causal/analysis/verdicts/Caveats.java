@@ -1,5 +1,6 @@
 package causal.analysis.verdicts;
 
+import causal.analysis.estimation.Distribution;
 import causal.analysis.estimation.Evidence;
 import causal.analysis.estimation.Gauge;
 import causal.core.Experiment;
@@ -117,7 +118,8 @@ final class Caveats {
         void add(Experiment experiment) {
             wallNanos += (double) experiment.wallNanos();
             selectedNanos += (double) experiment.selectedNanos();
-            if (gauge.isPercentile()) count += (double) gauge.count(experiment);
+            // Only the slow requests bear on a tail.
+            if (gauge.isPercentile()) count += gauge.count(experiment) * (gauge.isTail() ? Distribution.TAIL : 1);
             Health health = experiment.health();
             samples += (double) health.samples();
             lostSamples += (double) health.lostSamples();

@@ -172,6 +172,7 @@ public final class Gains {
         Estimate gain = derived.gain();
         if (own == null || direct == null || gain == null) return derived;
         if (own.shape() == Finding.Shape.MAKES_WORSE
+                || estimator.evidence.gauge.isTail()
                 || sum.sources().stream()
                         .noneMatch(source -> source.finding.location().isWide())) return own;
         return Blend.of(own, direct, derived, gain);

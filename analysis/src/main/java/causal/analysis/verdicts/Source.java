@@ -26,6 +26,7 @@ final class Source {
     /** For a portion that it only resembles. */
     private static final double FOREIGN_SPREAD = 0.15;
 
+    private static final double NEARLY_ALL = 0.97;
     private static final double SKEW_MARGIN = 1.3;
     private static final double DISAGREEING_MARGINS = 1.5;
     private static final double DISAGREEING_SHARE = 0.3;
@@ -112,6 +113,12 @@ final class Source {
         double above = Math.hypot(
                 gain.high() - gain.value(),
                 freedom * (at(dose * portion.mostFactor()).value() - gain.value()));
+        // A line that runs only for the slow requests may bring all of a tail's gain, and then the others bring none.
+        if (estimator.evidence.gauge.isTail() && portion.nanos < NEARLY_ALL * whole.nanos)
+            return new Estimate(
+                    gain.value(),
+                    Math.min(0, gain.low()),
+                    Math.max(gain.high(), at(percent).high()));
         double high = gain.value() + Math.hypot(above, doubt);
         if (estimator.evidence.gauge.isThroughput())
             high = Math.min(high, Math.max(gain.high(), face * portion.mostFactor()));

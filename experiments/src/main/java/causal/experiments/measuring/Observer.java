@@ -30,7 +30,10 @@ public final class Observer implements Subject, AutoCloseable {
     private final Recorder recorder;
     private final long launcherPid;
     private final VirtualClock clock;
-    private final List<Point> points = new ArrayList<>();
+    private final List<Point> allPoints = new ArrayList<>();
+    /** Those that count as progress. */
+    private List<Point> points = List.of();
+
     private final Set<String> automatic = new HashSet<>();
     private final MissingPercentiles missingPercentiles;
     private final RequestPoints requestPoints;
@@ -88,17 +91,20 @@ public final class Observer implements Subject, AutoCloseable {
         long now = System.nanoTime();
         long pauseNanos = clock.pauseNanos(now);
         long wallNanos = now - talliedNanos;
+        List<Throughput> visited = newVisits();
+        List<Tally.Samples> samples = collector.collect(now);
         var tally = new Tally(
                 talliedNanos - startNanos,
                 wallNanos,
                 Math.min(Point.increase(talliedPauseNanos, pauseNanos), wallNanos),
-                newVisits(),
-                collector.collect(now));
+                visited,
+                samples);
         talliedNanos = now;
         talliedPauseNanos = pauseNanos;
         apparatus.places().observe(tally);
         missingPercentiles.review(points, false);
-        requestPoints.review(now, tally.visits().stream().anyMatch(each -> !isAutomatic(each.point())));
+        if (visited.stream().anyMatch(each -> !isAutomatic(each.point()))) requestPoints.giveWay();
+        requestPoints.review(allPoints, samples, now);
         if (visits > 0) {
             isWarmingUp = apparatus.modules().isWarmingUp(now);
             collector.loops().stop();
@@ -155,20 +161,23 @@ public final class Observer implements Subject, AutoCloseable {
     }
 
     private List<Throughput> newVisits() {
-        Point.extend(points, apparatus.shared());
-        for (Point point : points.subList(talliedVisits.length, points.size())) {
-            if (point.isAutomatic() && automatic.add(point.name()))
-                recorder.write(journal -> journal.automaticPoint(point.name()));
-        }
-        if (talliedVisits.length < points.size()) talliedVisits = Arrays.copyOf(talliedVisits, points.size());
+        Point.extend(allPoints, apparatus.shared());
+        if (talliedVisits.length < allPoints.size()) talliedVisits = Arrays.copyOf(talliedVisits, allPoints.size());
+        var shown = new ArrayList<Point>();
         var visited = new ArrayList<Throughput>();
-        for (int i = 0; i < points.size(); i++) {
-            long total = points.get(i).visits();
+        for (int i = 0; i < allPoints.size(); i++) {
+            Point point = allPoints.get(i);
+            long total = point.visits();
             long more = Point.increase(talliedVisits[i], total);
             talliedVisits[i] = total;
+            if (requestPoints.hides(point)) continue;
+            shown.add(point);
+            if (point.isAutomatic() && automatic.add(point.name()))
+                recorder.write(journal -> journal.automaticPoint(point.name()));
             visits += more;
-            if (more > 0) visited.add(new Throughput(points.get(i).name(), more));
+            if (more > 0) visited.add(new Throughput(point.name(), more));
         }
+        points = shown;
         return visited;
     }
 

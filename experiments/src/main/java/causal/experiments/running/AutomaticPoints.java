@@ -37,7 +37,7 @@ final class AutomaticPoints {
             case MPI -> Layout.AUTOMATIC_MPI;
             case ROCTX -> Layout.AUTOMATIC_ROCTX;
             case RCCL -> Layout.AUTOMATIC_RCCL;
-            case REQUESTS -> Layout.AUTOMATIC_ANSWERS;
+            case REQUESTS -> Layout.AUTOMATIC_REQUESTS;
         };
     }
 }

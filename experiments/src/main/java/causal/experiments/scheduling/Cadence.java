@@ -2,6 +2,7 @@ package causal.experiments.scheduling;
 
 import causal.core.Tally;
 import causal.core.Throughput;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class Cadence {
     static final class Point {
         final String name;
         boolean latency;
+        final TailSearch tail = new TailSearch();
         /** The time spent on windows cut for this point when it did not lead. */
         double servedNanos;
 
@@ -97,6 +99,16 @@ final class Cadence {
         }
         if (best != null) lead = best;
         return best;
+    }
+
+    /** The lead if it is a latency point, else the busiest one whose requests are paired; or null. */
+    @Nullable
+    Point timed(Point leading) {
+        if (leading.latency) return leading;
+        return points.values().stream()
+                .filter(point -> isLive(point) && point.tail.requests() > 0)
+                .max(Comparator.comparingDouble(point -> point.tail.requests()))
+                .orElse(null);
     }
 
     private double merit(Point point) {

@@ -30,6 +30,10 @@ final class Planner {
         }
     }
 
+    private interface Chooser {
+        Slot choose(@Nullable Candidate avoid);
+    }
+
     private final List<Integer> group;
     private final boolean baselinesOnly;
     private final boolean selfTests;
@@ -64,16 +68,46 @@ final class Planner {
             List<Candidate> justSeen,
             Controls.Doubts doubts,
             Timing timing) {
+        if (group.isEmpty()) return pair(avoid -> choose(allocation, wide, justSeen, avoid), doubts, timing);
+        Slot control = control(doubts, timing);
+        boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
+        Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
+        Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
+        List<Slot> slots = new ArrayList<>();
+        do {
+            slots.add(slot(candidate, deal(), stage));
+        } while (!deck.isEmpty() && slots.size() < HAND);
+        if (control != null) slots.add(random.nextInt(slots.size() + 1), control);
+        return trials(slots, timing);
+    }
+
+    List<Trial> planForTail(
+            TailSearch tail, Allocation allocation, List<Candidate> field, Controls.Doubts doubts, Timing timing) {
+        return pair(
+                avoid -> {
+                    Candidate picked = tail.pick(field, avoid);
+                    Stage stage = picked.location.isWide() ? Stage.REFINE : allocation.stage(picked);
+                    return slot(picked, TailSearch.SPEEDUP_PERCENT, stage);
+                },
+                doubts,
+                timing);
+    }
+
+    private @Nullable Slot control(Controls.Doubts doubts, Timing timing) {
         // A pair of the user's speedups is longer, so there are fewer chances.
-        Slot control = baselinesOnly
+        return baselinesOnly
                 ? null
                 : controls.slowdown(doubts, timing, group.isEmpty() ? 1 : 2)
                         .or(() -> selfTests && !doubts.needsSelfTests() ? controls.selfTest(doubts) : Optional.empty())
                         .map(each -> new Slot(each.target(), each.instrument(), Stage.REFINE))
                         .orElse(null);
+    }
+
+    private List<Trial> pair(Chooser chooser, Controls.Doubts doubts, Timing timing) {
+        Slot control = control(doubts, timing);
         List<Slot> slots = new ArrayList<>();
         if (selfTests && doubts.needsSelfTests()) {
-            Slot sped = choose(allocation, wide, justSeen, null);
+            Slot sped = chooser.choose(null);
             slots.add(new Slot(sped.candidate, Instrument.selfTest(sped.instrument.speedupPercent()), sped.stage));
             slots.add(sped);
             slots.add(slot(sped.candidate, 0, sped.stage));
@@ -81,23 +115,15 @@ final class Planner {
                 slots.add(new Slot(sped.candidate, Instrument.changing(-sped.instrument.speedupPercent()), sped.stage));
             else if (control != null) slots.add(control);
             if (random.nextBoolean()) Collections.reverse(slots);
-        } else if (group.isEmpty()) {
-            Slot first = choose(allocation, wide, justSeen, null);
+        } else {
+            Slot first = chooser.choose(null);
             slots.add(first);
-            slots.add(control != null ? control : choose(allocation, wide, justSeen, first.candidate));
+            slots.add(control != null ? control : chooser.choose(first.candidate));
             shuffle(slots);
             // Before the baseline, it would spoil both comparisons.
             if (slots.get(0).mayLeaveBacklog()) Collections.reverse(slots);
             Slot needier = slots.get(slots.get(0).candidate.baselines <= slots.get(1).candidate.baselines ? 0 : 1);
             slots.add(1, slot(needier.candidate, 0, needier.stage));
-        } else {
-            boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
-            Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
-            Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
-            do {
-                slots.add(slot(candidate, deal(), stage));
-            } while (!deck.isEmpty() && slots.size() < HAND);
-            if (control != null) slots.add(random.nextInt(slots.size() + 1), control);
         }
         return trials(slots, timing);
     }

@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the experiments of one run, spending them where they change the answer. For one thread. */
 public final class Scheduler {
     private static final int WHOLE_RUNS_IN_A_ROW = 4;
+    /** The share of the time that goes to a tail, where latency is all that the code can change, and elsewhere. */
+    private static final double TAIL_SHARE = 0.4;
+
+    private static final double TAIL_SHARE_BESIDE_THROUGHPUT = 0.15;
 
     private final CandidateTable candidates = new CandidateTable();
     private final Cadence cadence = new Cadence();
@@ -36,6 +40,7 @@ public final class Scheduler {
     private final Queue<Trial> planned = new ArrayDeque<>();
     private boolean awaitingResult;
     private long quotaPeriodNanos;
+    private double tailTurnsNanos;
     private @Nullable Candidate probed;
     private @Nullable Candidate leader;
 
@@ -149,7 +154,11 @@ public final class Scheduler {
 
     /** Until its first experiment, a latency point looks like any other. */
     private void noteLatencies(Experiment experiment) {
-        for (Latency latency : experiment.latencies()) cadence.point(latency.point()).latency = true;
+        for (Latency latency : experiment.latencies()) {
+            Cadence.Point point = cadence.point(latency.point());
+            point.latency = true;
+            point.tail.record(experiment, latency);
+        }
     }
 
     private void planPair() {
@@ -173,7 +182,11 @@ public final class Scheduler {
         }
         var allocation = new Allocation(shortlist);
         leader = allocation.leader();
+        Cadence.Point timed = cadence.timed(point);
         Timing usual = Timing.forPeriod(point.name, point.periodNanos());
+        if (timed != null)
+            usual = usual.outlasting(
+                    point.latency ? timed.tail.openNanos() : timed.tail.medianNanos(), timed.periodNanos());
         Cadence.Point slow = cadence.owedATurn(point);
         Candidate best = leader != null
                 ? leader
@@ -199,7 +212,21 @@ public final class Scheduler {
                 estimator.fidelity,
                 quotaPeriodNanos > 0,
                 Stream.concat(wide.stream(), Stream.ofNullable(leader)).toList());
+        TailSearch tail = slow == null && survey != null && timed != null && timed.tail.isWorthwhile() ? timed.tail : null;
+        if (tail != null && timed != null) {
+            Timing forTail = timing.outlasting(tail.tailNanos(), timed.periodNanos());
+            if (tailTurnsNanos >= forTail.costNanos()) {
+                List<Candidate> field = Stream.concat(shortlist.stream(), wide.stream()).toList();
+                for (Candidate each : field)
+                    each.timeShare = estimator.sampled.in(each.location).nanos() / estimator.sampled.wallNanos();
+                planned.addAll(planner.planForTail(tail, allocation, field, doubts, forTail));
+                tailTurnsNanos -= planned.size() * forTail.costNanos();
+                return;
+            }
+        }
         planned.addAll(planner.plan(allocation, wide, candidates.justSeen(), doubts, timing));
         if (slow != null) slow.servedNanos += planned.size() * timing.costNanos();
+        double share = point.latency || knowledge.limit() == LoadCheck.Limit.LOAD ? TAIL_SHARE : TAIL_SHARE_BESIDE_THROUGHPUT;
+        if (tail != null) tailTurnsNanos += planned.size() * timing.costNanos() * share / (1 - share);
     }
 }

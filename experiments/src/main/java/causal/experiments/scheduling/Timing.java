@@ -12,6 +12,7 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
     /** With visits further apart than this, every one counts. */
     private static final double SPARSE_NANOS = 5e7;
 
+    private static final double LONGEST_LATENCY_NANOS = 1e9;
     private static final double PATIENCE_PERIODS = 5;
     private static final int SETTLING_WINDOWS = 6;
 
@@ -27,6 +28,17 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
     Timing stretched(int factor) {
         if (factor == 1) return this;
         return new Timing(point, periodNanos, lengthNanos * factor * SETTLING_WINDOWS, factor * lengthNanos);
+    }
+
+    /**
+     * For requests that take so long. One counts in the window in which it ends, so where they overlap, the lead-in has
+     * to outlast those that began under another plan.
+     */
+    Timing outlasting(double latencyNanos, double nanosBetweenRequests) {
+        if (latencyNanos <= 2 * nanosBetweenRequests) return this;
+        double nanos = Math.min(latencyNanos, LONGEST_LATENCY_NANOS);
+        return new Timing(
+                point, periodNanos, Math.max(leadInNanos, (long) (2 * nanos)), Math.max(lengthNanos, (long) (5 * nanos)));
     }
 
     Timing withLeadIn(long nanos) {
