@@ -3,6 +3,7 @@ package causal.analysis.estimation;
 import causal.core.Latency;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The 99th percentile of some windows together, with its error by Woodruff's method: the error of the share of slow
@@ -21,29 +22,33 @@ final class Tail {
     final double nanos;
     /** By how much bursts multiply the variance of the number of slow requests. */
     final double burstiness;
-    /** The chance that a window has no slow request. */
-    final double calmShare;
 
     private final Distribution pooled = new Distribution();
+    private final Set<Window> windows;
     private final double squaredWeights;
 
     /** The windows, with their weights, hold at least one request. */
     Tail(Map<Window, Double> windows) {
+        this.windows = windows.keySet();
         windows.forEach((window, weight) -> pooled.add(window.histogram, weight));
         nanos = pooled.exceededBy(Distribution.TAIL);
         double squares = 0;
         double requests = 0;
-        double calm = 0;
         for (var entry : windows.entrySet()) {
             Window window = entry.getKey();
             double slow = Distribution.slowerThan(nanos, window.histogram);
             squares += Math.pow(entry.getValue() * (slow - Distribution.TAIL * window.requests), 2);
             requests += entry.getValue() * entry.getValue() * window.requests;
-            calm += Math.max(0, 1 - slow);
         }
         squaredWeights = requests;
         burstiness = Math.max(1, squares / (Distribution.TAIL * requests));
-        calmShare = (calm + 1) / (windows.size() + 2);
+    }
+
+    /** The chance that a window like these has no request that takes longer. */
+    double chanceOfNoneAbove(double limitNanos) {
+        double calm = 0;
+        for (Window window : windows) calm += Math.max(0, 1 - Distribution.slowerThan(limitNanos, window.histogram));
+        return (calm + 1) / (windows.size() + 2);
     }
 
     /** The standard error in nanoseconds. Where the doubt is lopsided, the side towards {@code otherNanos} counts in full. */

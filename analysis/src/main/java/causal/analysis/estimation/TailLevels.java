@@ -19,7 +19,7 @@ final class TailLevels {
 
     private static final int FEWEST_SLOW_REQUESTS = 5;
     private static final int FEWEST_WINDOWS = 3;
-    /** Windows that all miss the slow requests by luck would show a huge gain with no scatter. */
+    /** Windows that all miss the slow requests by luck show a huge gain with no scatter. Past this chance, it is all error. */
     private static final double CHANCE_OF_MISSING_ALL = 0.001;
     /** A shorter window had too short a lead-in: its slow requests began under another plan. */
     private static final double SHORTEST_IN_LATENCIES = 3;
@@ -89,9 +89,10 @@ final class TailLevels {
         if (around.keySet().stream().mapToLong(Tail.Window::requests).sum() * Distribution.TAIL < FEWEST_SLOW_REQUESTS)
             return;
         var usual = new Tail(around);
-        if (Math.pow(usual.calmShare, windows.size()) > CHANCE_OF_MISSING_ALL) return;
         var tried = new Tail(own);
         double ownError = Math.hypot(tried.error(usual.burstiness, usual.nanos), LEAST_ERROR * usual.nanos);
+        double luck = Math.pow(usual.chanceOfNoneAbove((usual.nanos + tried.nanos) / 2), windows.size());
+        if (luck > CHANCE_OF_MISSING_ALL) ownError = Math.max(ownError, usual.nanos - tried.nanos);
         double baselineError = usual.error(1, tried.nanos) * tried.nanos / usual.nanos;
         var level = new Level(speedupPercent);
         level.add(requests * (usual.nanos - tried.nanos), requests * usual.nanos, requests * usual.nanos);

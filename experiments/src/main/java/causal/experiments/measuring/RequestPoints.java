@@ -2,6 +2,7 @@ package causal.experiments.measuring;
 
 import causal.core.Latency;
 import causal.core.Tally;
+import causal.experiments.protocol.JobTable;
 import causal.experiments.protocol.Point;
 import causal.experiments.protocol.SharedMemory;
 import causal.shim.Layout;
@@ -84,6 +85,8 @@ final class RequestPoints {
 
     /** {@code points} are all that the program has made so far, in their order. */
     void review(List<Point> points, List<Tally.Samples> samples, long now) {
+        // The daemons of an MPI job answer its ranks.
+        if (new JobTable(shared).ranksHere() > 0) giveWay();
         if (hasGivenWay) return;
         for (Tally.Samples each : samples) workNanos += each.stack().isRunning() ? each.nanos() : 0;
         for (Point point : points.subList(pointsSeen, points.size())) {

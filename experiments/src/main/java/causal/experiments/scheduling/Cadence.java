@@ -101,14 +101,13 @@ final class Cadence {
         return best;
     }
 
-    /** The lead if it is a latency point, else the busiest one whose requests are paired; or null. */
-    @Nullable
+    /** The lead if it is a latency point, else the busiest one whose requests are paired, if there is any. */
     Point timed(Point leading) {
         if (leading.latency) return leading;
         return points.values().stream()
                 .filter(point -> isLive(point) && point.tail.requests() > 0)
                 .max(Comparator.comparingDouble(point -> point.tail.requests()))
-                .orElse(null);
+                .orElse(leading);
     }
 
     private double merit(Point point) {

@@ -28,9 +28,6 @@ final class Candidate {
     double nanos;
     double lastSeenNanos = Double.NEGATIVE_INFINITY;
 
-    /** Its sampled time over the run's length. */
-    double timeShare;
-
     int tries;
     int refinements;
     int baselines;

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -28,10 +29,6 @@ final class Planner {
                     && (candidate.tries <= 2 || candidate.paysBy(2))
                     && candidate.ceiling * instrument.speedupPercent() / 50 > BACKLOG_GAIN;
         }
-    }
-
-    private interface Chooser {
-        Slot choose(@Nullable Candidate avoid);
     }
 
     private final List<Integer> group;
@@ -82,10 +79,10 @@ final class Planner {
     }
 
     List<Trial> planForTail(
-            TailSearch tail, Allocation allocation, List<Candidate> field, Controls.Doubts doubts, Timing timing) {
+            Function<@Nullable Candidate, Candidate> picker, Allocation allocation, Controls.Doubts doubts, Timing timing) {
         return pair(
                 avoid -> {
-                    Candidate picked = tail.pick(field, avoid);
+                    Candidate picked = picker.apply(avoid);
                     Stage stage = picked.location.isWide() ? Stage.REFINE : allocation.stage(picked);
                     return slot(picked, TailSearch.SPEEDUP_PERCENT, stage);
                 },
@@ -103,11 +100,12 @@ final class Planner {
                         .orElse(null);
     }
 
-    private List<Trial> pair(Chooser chooser, Controls.Doubts doubts, Timing timing) {
+    /** The chooser is told which candidate to avoid, if any. */
+    private List<Trial> pair(Function<@Nullable Candidate, Slot> chooser, Controls.Doubts doubts, Timing timing) {
         Slot control = control(doubts, timing);
         List<Slot> slots = new ArrayList<>();
         if (selfTests && doubts.needsSelfTests()) {
-            Slot sped = chooser.choose(null);
+            Slot sped = chooser.apply(null);
             slots.add(new Slot(sped.candidate, Instrument.selfTest(sped.instrument.speedupPercent()), sped.stage));
             slots.add(sped);
             slots.add(slot(sped.candidate, 0, sped.stage));
@@ -116,9 +114,9 @@ final class Planner {
             else if (control != null) slots.add(control);
             if (random.nextBoolean()) Collections.reverse(slots);
         } else {
-            Slot first = chooser.choose(null);
+            Slot first = chooser.apply(null);
             slots.add(first);
-            slots.add(control != null ? control : chooser.choose(first.candidate));
+            slots.add(control != null ? control : chooser.apply(first.candidate));
             shuffle(slots);
             // Before the baseline, it would spoil both comparisons.
             if (slots.get(0).mayLeaveBacklog()) Collections.reverse(slots);

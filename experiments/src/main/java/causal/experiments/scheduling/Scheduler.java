@@ -23,10 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** Chooses the experiments of one run, spending them where they change the answer. For one thread. */
 public final class Scheduler {
     private static final int WHOLE_RUNS_IN_A_ROW = 4;
-    /** The share of the time that goes to a tail, where latency is all that the code can change, and elsewhere. */
-    private static final double TAIL_SHARE = 0.4;
-
-    private static final double TAIL_SHARE_BESIDE_THROUGHPUT = 0.15;
+    private static final double NANOS_BETWEEN_BURSTS = 1.5e9;
 
     private final CandidateTable candidates = new CandidateTable();
     private final Cadence cadence = new Cadence();
@@ -40,7 +37,6 @@ public final class Scheduler {
     private final Queue<Trial> planned = new ArrayDeque<>();
     private boolean awaitingResult;
     private long quotaPeriodNanos;
-    private double tailTurnsNanos;
     private @Nullable Candidate probed;
     private @Nullable Candidate leader;
 
@@ -164,15 +160,17 @@ public final class Scheduler {
     private void planPair() {
         Cadence.Point point = cadence.lead();
         if (point == null) return;
-        List<Candidate> shortlist = candidates.shortlist(cadence.nowNanos(), point.periodNanos());
+        TailSearch tail = cadence.timed(point).tail;
+        // What makes a tail runs in rare bursts, and would else be tried only just after one.
+        double passNanos = Math.max(point.periodNanos(), tail.isWorthwhile() ? NANOS_BETWEEN_BURSTS : 0);
+        List<Candidate> shortlist = candidates.shortlist(cadence.nowNanos(), passNanos);
         if (shortlist.isEmpty()) return;
         var metric = new Metric(point.name, point.latency ? Metric.Measure.MEAN_LATENCY : Metric.Measure.THROUGHPUT);
         Estimator estimator = knowledge.estimate(metric, probed != null);
         if (probed != null) lengths.finishProbe(estimator.disagreementOfLastPair(probed.location));
         probed = null;
-        List<Candidate> wide = survey == null
-                ? List.of()
-                : survey.running(estimator, shortlist, cadence.nowNanos(), point.periodNanos());
+        List<Candidate> wide =
+                survey == null ? List.of() : survey.running(estimator, shortlist, cadence.nowNanos(), passNanos);
         for (Candidate candidate : shortlist) {
             candidate.standing = estimator.standing(candidate.location);
             // Waiting in a queue can multiply a location's effect on latency.
@@ -182,27 +180,9 @@ public final class Scheduler {
         }
         var allocation = new Allocation(shortlist);
         leader = allocation.leader();
-        Cadence.Point timed = cadence.timed(point);
-        Timing usual = Timing.forPeriod(point.name, point.periodNanos());
-        if (timed != null)
-            usual = usual.outlasting(
-                    point.latency ? timed.tail.openNanos() : timed.tail.medianNanos(), timed.periodNanos());
+        Timing usual = tail.usualTiming(Timing.forPeriod(point.name, point.periodNanos()), point.latency);
         Cadence.Point slow = cadence.owedATurn(point);
-        Candidate best = leader != null
-                ? leader
-                : wide.stream().max(Comparator.comparingDouble(Candidate::gain)).orElse(null);
-        int probe = slow == null
-                        && best != null
-                        && quotaPeriodNanos == 0
-                        && planner.choosesSpeedups()
-                        && knowledge.limit() != LoadCheck.Limit.LOAD
-                ? lengths.startProbe(best, usual, cadence.nowNanos())
-                : 0;
-        if (probe > 0 && best != null) {
-            probed = best;
-            planned.addAll(planner.probe(best, usual.stretched(probe)));
-            return;
-        }
+        if (slow == null && planProbe(wide, usual)) return;
         Timing timing =
                 slow == null ? usual.stretched(lengths.factor()) : Timing.forPeriod(slow.name, slow.periodNanos());
         if (planner.makesOnlyBaselines()) timing = timing.unhurried();
@@ -212,21 +192,32 @@ public final class Scheduler {
                 estimator.fidelity,
                 quotaPeriodNanos > 0,
                 Stream.concat(wide.stream(), Stream.ofNullable(leader)).toList());
-        TailSearch tail = slow == null && survey != null && timed != null && timed.tail.isWorthwhile() ? timed.tail : null;
-        if (tail != null && timed != null) {
-            Timing forTail = timing.outlasting(tail.tailNanos(), timed.periodNanos());
-            if (tailTurnsNanos >= forTail.costNanos()) {
-                List<Candidate> field = Stream.concat(shortlist.stream(), wide.stream()).toList();
-                for (Candidate each : field)
-                    each.timeShare = estimator.sampled.in(each.location).nanos() / estimator.sampled.wallNanos();
-                planned.addAll(planner.planForTail(tail, allocation, field, doubts, forTail));
-                tailTurnsNanos -= planned.size() * forTail.costNanos();
-                return;
-            }
+        if (slow == null && survey != null && tail.isOwedATurn()) {
+            var field = Stream.concat(shortlist.stream(), wide.stream()).toList();
+            Timing own = tail.ownTiming(timing);
+            planned.addAll(planner.planForTail(
+                    avoid -> tail.pick(field, estimator.sampled, avoid), allocation, doubts, own));
+            tail.spend(planned.size() * own.costNanos());
+            return;
         }
         planned.addAll(planner.plan(allocation, wide, candidates.justSeen(), doubts, timing));
         if (slow != null) slow.servedNanos += planned.size() * timing.costNanos();
-        double share = point.latency || knowledge.limit() == LoadCheck.Limit.LOAD ? TAIL_SHARE : TAIL_SHARE_BESIDE_THROUGHPUT;
-        if (tail != null) tailTurnsNanos += planned.size() * timing.costNanos() * share / (1 - share);
+        tail.earn(planned.size() * timing.costNanos(), point.latency || knowledge.limit() == LoadCheck.Limit.LOAD);
+    }
+
+    /** Returns whether it is time to try the best target with longer windows. */
+    private boolean planProbe(List<Candidate> wide, Timing usual) {
+        Candidate best = leader != null
+                ? leader
+                : wide.stream().max(Comparator.comparingDouble(Candidate::gain)).orElse(null);
+        if (best == null
+                || quotaPeriodNanos != 0
+                || !planner.choosesSpeedups()
+                || knowledge.limit() == LoadCheck.Limit.LOAD) return false;
+        int factor = lengths.startProbe(best, usual, cadence.nowNanos());
+        if (factor == 0) return false;
+        probed = best;
+        planned.addAll(planner.probe(best, usual.stretched(factor)));
+        return true;
     }
 }

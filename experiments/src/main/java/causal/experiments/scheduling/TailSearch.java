@@ -1,6 +1,7 @@
 package causal.experiments.scheduling;
 
 import causal.analysis.estimation.Distribution;
+import causal.analysis.estimation.SampledTime;
 import causal.core.Experiment;
 import causal.core.Latency;
 import causal.core.Location;
@@ -18,6 +19,10 @@ import org.jspecify.annotations.Nullable;
 final class TailSearch {
     static final int SPEEDUP_PERCENT = 50;
 
+    /** Its share of the time. */
+    private static final double SHARE = 0.5;
+
+    private static final double SHARE_BESIDE_THROUGHPUT = 0.15;
     private static final int FEWEST_REQUESTS = 300;
     /** A tail closer to the median than this has the same causes as the mean. */
     private static final double DISTINCT = 3;
@@ -30,31 +35,32 @@ final class TailSearch {
     private static final double WIDE_WEIGHT = 0.5;
 
     /** Some windows, and how many of them had their share of slow requests. */
-    private static final class Record {
+    private static final class Score {
         double windows;
         double slow;
     }
 
     private final Distribution usual = new Distribution();
-    private final Record baselines = new Record();
-    private final Map<Location, Record> records = new HashMap<>();
+    private final Score baselines = new Score();
+    private final Map<Location, Score> scores = new HashMap<>();
     private double medianNanos;
     private double tailNanos;
-    private double openNanos;
+    private double baselineNanos;
+    private double earnedNanos;
 
     void record(Experiment experiment, Latency latency) {
         if (experiment.isBaseline()) {
             usual.add(latency.histogram(), 1);
             medianNanos = usual.exceededBy(0.5);
             tailNanos = usual.exceededBy(Distribution.TAIL);
-            openNanos = Math.min(tailNanos, usual.meanOfOpen());
+            baselineNanos += experiment.wallNanos();
         }
         boolean tells = experiment.isSpeedup() && experiment.changePercent() >= SPEEDUP_PERCENT;
         if (usual.requests() < FEWEST_REQUESTS || !(tells || experiment.isBaseline())) return;
-        Record record = tells ? records.computeIfAbsent(experiment.location(), first -> new Record()) : baselines;
+        Score score = tells ? scores.computeIfAbsent(experiment.location(), first -> new Score()) : baselines;
         double share = Math.max(1, Distribution.TAIL * latency.departures());
-        record.windows++;
-        record.slow += Math.min(1, Distribution.slowerThan(tailNanos, latency.histogram()) / share);
+        score.windows++;
+        score.slow += Math.min(1, Distribution.slowerThan(tailNanos, latency.histogram()) / share);
     }
 
     boolean isWorthwhile() {
@@ -65,30 +71,45 @@ final class TailSearch {
         return usual.requests();
     }
 
-    double medianNanos() {
-        return medianNanos;
+    /** For the other experiments, which have to outlast the requests that make up what they measure. */
+    Timing usualTiming(Timing timing, boolean isOfLatency) {
+        return outlasting(timing, isOfLatency ? Math.min(tailNanos, usual.meanOfOpen()) : medianNanos);
     }
 
-    /** How long the requests take that make up the mean. */
-    double openNanos() {
-        return openNanos;
+    Timing ownTiming(Timing timing) {
+        return outlasting(timing, tailNanos);
     }
 
-    double tailNanos() {
-        return tailNanos;
+    /** Requests that follow one another need no lead-in, since a window opens as one ends. */
+    private Timing outlasting(Timing timing, double latencyNanos) {
+        return latencyNanos * usual.requests() > 2 * baselineNanos ? timing.outlasting(latencyNanos) : timing;
     }
 
-    /** The neediest of those that have a share of the run's time. */
-    Candidate pick(List<Candidate> field, @Nullable Candidate avoid) {
+    /** Takes the time that has gone to other experiments. */
+    void earn(double nanos, boolean isLatencyAllThatCounts) {
+        double share = isLatencyAllThatCounts ? SHARE : SHARE_BESIDE_THROUGHPUT;
+        if (isWorthwhile()) earnedNanos += nanos * share / (1 - share);
+    }
+
+    boolean isOwedATurn() {
+        return isWorthwhile() && earnedNanos > 0;
+    }
+
+    void spend(double nanos) {
+        earnedNanos -= nanos;
+    }
+
+    Candidate pick(List<Candidate> field, SampledTime sampled, @Nullable Candidate avoid) {
         return Collections.max(
-                field, Comparator.comparingDouble(candidate -> need(candidate) / (candidate.equals(avoid) ? 2 : 1)));
+                field,
+                Comparator.comparingDouble(candidate -> need(candidate, sampled) / (candidate.equals(avoid) ? 2 : 1)));
     }
 
-    private double need(Candidate candidate) {
-        Record record = records.getOrDefault(candidate.location, new Record());
-        double expected = record.windows * (baselines.slow + 1) / (baselines.windows + 2);
-        double spared = Math.max(0, 1 - (record.slow + 0.5) / (expected + 1));
-        double prior = Math.sqrt(Math.min(AMPLE_SHARE, candidate.timeShare))
+    private double need(Candidate candidate, SampledTime sampled) {
+        Score score = scores.getOrDefault(candidate.location, new Score());
+        double expected = score.windows * (baselines.slow + 1) / (baselines.windows + 2);
+        double spared = Math.max(0, 1 - (score.slow + 0.5) / (expected + 1));
+        double prior = Math.sqrt(Math.min(AMPLE_SHARE, sampled.in(candidate.location).nanos() / sampled.wallNanos()))
                 * (candidate.isRunning() ? 1 : WAITING_WEIGHT)
                 * (candidate.location.isWide() ? WIDE_WEIGHT : 1);
         return prior * (spared * spared + RULED_OUT) / (expected + 2);

@@ -34,8 +34,7 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
      * For requests that take so long. One counts in the window in which it ends, so where they overlap, the lead-in has
      * to outlast those that began under another plan.
      */
-    Timing outlasting(double latencyNanos, double nanosBetweenRequests) {
-        if (latencyNanos <= 2 * nanosBetweenRequests) return this;
+    Timing outlasting(double latencyNanos) {
         double nanos = Math.min(latencyNanos, LONGEST_LATENCY_NANOS);
         return new Timing(
                 point, periodNanos, Math.max(leadInNanos, (long) (2 * nanos)), Math.max(lengthNanos, (long) (5 * nanos)));
