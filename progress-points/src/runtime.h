@@ -10,6 +10,7 @@ struct rocprofsys_causal_runtime {
     void (*begin)(const char *label);
     /* Closes this thread's latest open begin, else one from another thread; ignored if none is open. */
     void (*end)(const char *label);
+    /* The token is never 0, and one that this profiler did not give is ignored. */
     uint64_t (*start)(const char *label);
     void (*finish)(const char *label, uint64_t token);
 };

@@ -58,7 +58,9 @@ void bind_progress_library(JNIEnv *jni, jclass progress) {
                                               {"nativeVisit", "(I)V", visit},
                                               {"nativeStart", "(I)J", start},
                                               {"nativeFinish", "(IJ)V", finish}};
-    if ((*jni)->RegisterNatives(jni, progress, NATIVES, COUNT_OF(NATIVES)) != JNI_OK) (*jni)->ExceptionClear(jni);
+    /* One by one, since an older library lacks some. */
+    for (size_t i = 0; i < COUNT_OF(NATIVES); i++)
+        if ((*jni)->RegisterNatives(jni, progress, &NATIVES[i], 1) != JNI_OK) (*jni)->ExceptionClear(jni);
 }
 
 static size_t place_count(void) { return (size_t)clamp((int64_t)LOAD(host->shared->places.count), 0, MAX_PLACES); }

@@ -113,6 +113,7 @@ void note_exchange(int descriptor) {
 struct exchange take_exchange(int descriptor) {
     struct descriptor *entry = entry_of(descriptor);
     if (!entry) return (struct exchange){0};
+    if (served_on(descriptor)) note_idleness(&this_books->call);
     struct exchange exchange = entry->exchange;
     entry->exchange.plan = 0;
     return exchange;

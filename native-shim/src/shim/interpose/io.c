@@ -6,15 +6,19 @@
 #include <fcntl.h>
 #include <stdio.h>
 
-static word follow_input(const struct registers *caller, void *real, const word *words) {
-    int descriptor = (int)words[0];
-    struct books *books = begin_paced_call(caller, descriptor_kind(descriptor), NO_TIMEOUT);
+static word await_input(const struct registers *caller, void *real, const word *words, int descriptor) {
+    /* A wait for something outside earns from its start, and one for a client must not. */
+    struct books *books = begin_paced_call(caller, served_on(descriptor) ? FOR_PEER : descriptor_kind(descriptor), NO_TIMEOUT);
     word result = call_libc(real, words);
     if (!books) return result;
     enum wait_kind kind = descriptor_kind(descriptor);
-    bool is_answer = kind == FOR_OUTSIDE && (int)result >= 0;
+    bool is_answer = kind == FOR_OUTSIDE && ((int)result >= 0 || served_on(descriptor));
     end_call_answering(books, kind, is_answer ? take_exchange(descriptor) : (struct exchange){0});
     return result;
+}
+
+static word follow_input(const struct registers *caller, void *real, const word *words) {
+    return await_input(caller, real, words, (int)words[0]);
 }
 
 static word follow_output(const struct registers *caller, void *real, const word *words) {
@@ -55,7 +59,10 @@ static word connecting(const struct registers *caller, void *real, const word *w
     word result = call_libc(real, words);
     int descriptor = (int)(returns_descriptor ? result : words[0]);
     forget_descriptor(descriptor);
-    if (books) end_call_as(books, descriptor_kind(descriptor));
+    if (!books) return result;
+    enum wait_kind kind = descriptor_kind(descriptor);
+    if (kind == FOR_OUTSIDE && served_on(descriptor)) note_idleness(&books->call);
+    end_call_as(books, kind);
     return result;
 }
 
@@ -129,9 +136,10 @@ static word reading(const struct registers *caller, void *real, const word *word
     const FILE *stream = (const FILE *)words[stream_at];
     if (!this_books || stream->_IO_read_end - stream->_IO_read_ptr >= bytes) return call_libc(real, words);
     int descriptor = stream->_fileno;
-    word result = waiting(caller, real, words, descriptor_kind(descriptor));
     struct served *connection = served_on(descriptor);
-    if (connection && !(stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))) note_input(connection);
+    if (!connection) return waiting(caller, real, words, descriptor_kind(descriptor));
+    word result = await_input(caller, real, words, descriptor);
+    if (!(stream->_flags & (_IO_EOF_SEEN | _IO_ERR_SEEN))) note_input(connection);
     return result;
 }
 

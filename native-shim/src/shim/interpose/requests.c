@@ -49,6 +49,12 @@ bool examine_connection(struct served *connection, const union address *own, con
     return true;
 }
 
+/* Only as much of a wait counts as its timeout asked for. */
+void note_idleness(struct call *call) {
+    call->is_selected = false;
+    call->timeout_ns = 0;
+}
+
 void note_input(struct served *connection) {
     if (connection && !LOAD(connection->unanswered_ns)) STORE(connection->unanswered_ns, virtual_time_ns());
 }

@@ -2,6 +2,7 @@
  * first bytes that it reads, and its answer is what it writes before it reads again. The shim always counts them, and
  * the driver decides whether they are the program's progress. Async-signal-safe. */
 #pragma once
+#include "delay/books.h"
 #include "points/points.h"
 
 #include <netinet/in.h>
@@ -35,6 +36,10 @@ bool watches_requests(void);
 void note_listening_address(const union address *own);
 /* Whether a connection with these two ends came from a listening socket of the program. If so, it finds its points. */
 bool examine_connection(struct served *connection, const union address *own, const union address *peer);
+
+/* For a call that has waited for a client. No change to the server shortens that wait, so it earns no credit and
+ * leaves no sample. */
+void note_idleness(struct call *call);
 
 /* These accept NULL. An answer is noted before it is written, since another thread may read the next request before
  * the write returns. */

@@ -2,6 +2,7 @@
 #include "platform/connection.h"
 #include "points/points.h"
 
+/* It only grows at its end, so that older libraries still find their part. */
 struct rocprofsys_causal_runtime {
     void (*progress)(const char *label);
     void (*begin)(const char *label);

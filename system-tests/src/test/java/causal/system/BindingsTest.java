@@ -3,6 +3,8 @@ package causal.system;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.entry;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -106,6 +108,65 @@ class BindingsTest {
                         .err())
                 .isEqualTo("visit(-1) point(batch) begin(20) point(item) " + visits + "end(20) begin(20) " + visits
                         + "end(20) ");
+    }
+
+    @Test
+    void pythonTokens() {
+        assertPairsRequests(
+                "env",
+                "PYTHONPATH=" + Product.STAGE.resolve("lib/python/site-packages"),
+                Peers.file("/usr/bin/python3", "python3"),
+                "-B",
+                Marked.SOURCES.resolve("tokens.py"));
+    }
+
+    @Test
+    void rustTokens() {
+        List<Object> rustc = List.of(Peers.command("rustc", "rustc"), "--edition=2021");
+        Path library = Product.STAGE.resolve("share/rocprof-sys-causal/rust/src/lib.rs");
+        new Command(folder, rustc, "--crate-type=lib", "--crate-name=rocprof_sys_causal", library).succeed();
+        new Command(folder, rustc, "-L.", "--extern=rocprof_sys_causal", Marked.SOURCES.resolve("tokens.rs")).succeed();
+        assertPairsRequests(folder.resolve("tokens"));
+    }
+
+    @Test
+    void fortranTokens() {
+        Path lib = Product.STAGE.resolve("lib");
+        new Command(
+                        folder,
+                        Peers.command("gfortran", "gfortran"),
+                        Product.STAGE.resolve("include/rocprofiler-systems/rocprofsys_causal.f90"),
+                        Marked.SOURCES.resolve("tokens.f90"),
+                        List.of("-L" + lib, "-Wl,-rpath," + lib, "-lrocprof-sys-user", "-o", "tokens"))
+                .succeed();
+        assertPairsRequests(folder.resolve("tokens"));
+    }
+
+    @Test
+    void javaTokens() {
+        Path jar = Product.STAGE.resolve("share/java/rocprof-sys-causal-progress.jar");
+        new Command(folder, JDK.resolve("bin/javac"), "-cp", jar, "-d", ".", Marked.SOURCES.resolve("Tokens.java"))
+                .succeed();
+        assertPairsRequests(JDK.resolve("bin/java"), "-cp", jar + ":.", "Tokens");
+    }
+
+    @Test
+    void aJavaLibraryFromBeforeTokensStillCounts() throws IOException {
+        Path source = Product.ROOT.resolve("progress-points/src/main/java/causal/progress/Progress.java");
+        String older = Files.readString(source)
+                .replaceAll("(?m)native( \\w+ native(Start|Finish)\\(.*\\));", "$1 { throw null; }");
+        assertThat(older).contains("throw null");
+        Files.writeString(folder.resolve("Progress.java"), older);
+        new Command(folder, JDK.resolve("bin/javac"), "-d", ".", "Progress.java", EXAMPLES.resolve("java/Batches.java"))
+                .succeed();
+        assertCountsBatches(JDK.resolve("bin/java"), "-cp", ".", "Batches");
+    }
+
+    private void assertPairsRequests(Object... program) {
+        assertThat(new Command(folder, program).succeed().out()).isEqualTo("none\n");
+        Marked run = Marked.profile(folder, program);
+        assertThat(run.result().out()).isEqualTo("token\n");
+        assertThat(run.counts()).isEqualTo(Map.of("request", 2L));
     }
 
     private void assertCountsBatches(Object... program) {

@@ -55,7 +55,7 @@ class UserLibraryTest {
 
     @Test
     void disabledMacrosNeedNoLibrary() {
-        for (String source : List.of("macros.c", "scope_guard.cpp")) {
+        for (String source : List.of("macros.c", "scope_guard.cpp", "tokens.c")) {
             Path program = build(source, List.of("-DROCPROFSYS_CAUSAL_ENABLED=0", "-lstdc++"));
             assertThat(new Command(folder, "nm", "-u", program).succeed().out()).doesNotContain("rocprofsys");
         }
@@ -71,6 +71,15 @@ class UserLibraryTest {
     void scopeGuardEndsItsRequestWhenAnExceptionPasses() {
         Path program = build("scope_guard.cpp", USER, "-lstdc++");
         assertThat(Marked.profile(folder, program).counts()).isEqualTo(Map.of("thrown", 1L));
+    }
+
+    @Test
+    void aTokenFinishesItsRequestAnywhereAndAFalseOneIsIgnored() {
+        Path program = build("tokens.c", USER, "-pthread");
+        assertThat(new Command(folder, program).succeed().out()).isEqualTo("none\n");
+        Marked run = Marked.profile(folder, program);
+        assertThat(run.result().out()).isEqualTo("token\n");
+        assertThat(run.counts()).isEqualTo(Map.of("thread", 1L, "process", 1L));
     }
 
     @Test
@@ -97,7 +106,7 @@ class UserLibraryTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"librocprof-sys-user.so.1, 18", "librocprof-sys-causal-api.so.1, 18", "libcoz.so, 0"})
+    @CsvSource({"librocprof-sys-user.so.1, 20", "librocprof-sys-causal-api.so.1, 20", "libcoz.so, 0"})
     void librariesExportOnlyTheInterfaceAndLoadOnGlibc228(String soname, int functions) {
         Path library = LIB.resolve(soname);
         String exported = new Command(folder, "nm", "-D", "--defined-only", library)

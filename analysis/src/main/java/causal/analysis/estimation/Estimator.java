@@ -96,7 +96,7 @@ public final class Estimator {
         Twins.pool(evidence, sampled);
         mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
-        stalls = new Stalls(evidence.blanks);
+        stalls = new Stalls(evidence.blanks, !evidence.gauge.isThroughput());
         tails = new TailLevels(evidence.baselineWindows);
         Map<Location, Stalls.Tamed> tamed = new HashMap<>();
         double roughNanos = evidence.gauge.isThroughput()

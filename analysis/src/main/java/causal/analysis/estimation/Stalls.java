@@ -22,16 +22,21 @@ final class Stalls {
     private static final double GROSS = 2;
 
     private static final double LEANING_DEVIATIONS = 2.2;
+    /** By how much more than their number the outliers must share in the location's time, to be its own bursts. */
+    private static final double BURST_EXCESS = 0.2;
+
     private static final int MIN_FOR_MEDIAN = 5;
     private static final int MIN_CONTRASTS = 3;
 
     /** @param keptShare of the contrasts, the share left as they were; the variance is understated by its square */
     record Tamed(List<Contrast> contrasts, double keptShare) {}
 
+    private final boolean isOfLatency;
     private final double blankDeviation;
     private final Scatter blankScatter;
 
-    Stalls(List<Contrast> blanks) {
+    Stalls(List<Contrast> blanks, boolean isOfLatency) {
+        this.isOfLatency = isOfLatency;
         double[] sizes = blanks.stream()
                 .mapToDouble(blank -> Math.abs(blank.savedNanos()) / Math.sqrt(blank.noiseNanos()))
                 .toArray();
@@ -80,7 +85,19 @@ final class Stalls {
             }
         }
         boolean leans = Math.abs(lean) > LEANING_DEVIATIONS * Math.sqrt(sizes.length - kept);
-        return leans ? new Tamed(contrasts, 1) : new Tamed(tamed, (double) kept / tamed.size());
+        return leans || (isOfLatency && areBursts(contrasts, sizes, limit))
+                ? new Tamed(contrasts, 1)
+                : new Tamed(tamed, (double) kept / tamed.size());
+    }
+
+    /** A location that runs rarely and long makes outliers of both kinds, which can hold most of a latency. */
+    private static boolean areBursts(List<Contrast> contrasts, double[] sizes, double limit) {
+        double all = contrasts.stream().mapToDouble(Contrast::selectedNanos).sum();
+        double excess = 0;
+        for (int i = 0; i < sizes.length; i++) {
+            if (sizes[i] > limit) excess += contrasts.get(i).selectedNanos() - all / sizes.length;
+        }
+        return excess > BURST_EXCESS * all;
     }
 
     /** By each level's median; for a level too thin for that, whatever is nearest between a straight and a flat curve. */

@@ -44,11 +44,13 @@ final class Tail {
         burstiness = Math.max(1, squares / (Distribution.TAIL * requests));
     }
 
-    /** The chance that a window like these has no request that takes longer. */
-    double chanceOfNoneAbove(double limitNanos) {
+    /** The chance that none of so many requests, in windows like these, takes longer. */
+    double chanceOfNoneAbove(double limitNanos, double requests) {
         double calm = 0;
         for (Window window : windows) calm += Math.max(0, 1 - Distribution.slowerThan(limitNanos, window.histogram));
-        return (calm + 1) / (windows.size() + 2);
+        double requestsEach =
+                windows.stream().mapToLong(Window::requests).average().orElseThrow();
+        return Math.pow((calm + 1) / (windows.size() + 2), requests / requestsEach);
     }
 
     /** The standard error in nanoseconds. Where the doubt is lopsided, the side towards {@code otherNanos} counts in full. */

@@ -91,7 +91,7 @@ final class TailLevels {
         var usual = new Tail(around);
         var tried = new Tail(own);
         double ownError = Math.hypot(tried.error(usual.burstiness, usual.nanos), LEAST_ERROR * usual.nanos);
-        double luck = Math.pow(usual.chanceOfNoneAbove((usual.nanos + tried.nanos) / 2), windows.size());
+        double luck = usual.chanceOfNoneAbove((usual.nanos + tried.nanos) / 2, requests);
         if (luck > CHANCE_OF_MISSING_ALL) ownError = Math.max(ownError, usual.nanos - tried.nanos);
         double baselineError = usual.error(1, tried.nanos) * tried.nanos / usual.nanos;
         var level = new Level(speedupPercent);
@@ -103,7 +103,9 @@ final class TailLevels {
     private static double overlap(Pooled one, Pooled other) {
         double sum = 0;
         for (var entry : one.baselines.entrySet())
-            sum += entry.getValue() * other.baselines.getOrDefault(entry.getKey(), 0.0) * entry.getKey().requests();
+            sum += entry.getValue()
+                    * other.baselines.getOrDefault(entry.getKey(), 0.0)
+                    * entry.getKey().requests();
         return sum;
     }
 }

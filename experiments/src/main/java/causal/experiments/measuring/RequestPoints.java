@@ -79,7 +79,8 @@ final class RequestPoints {
     void giveWay() {
         if (!hasGivenWay)
             shared.putLong(
-                    Layout.SHARED_AUTOMATIC_AT, shared.getLong(Layout.SHARED_AUTOMATIC_AT) & ~Layout.AUTOMATIC_REQUESTS);
+                    Layout.SHARED_AUTOMATIC_AT,
+                    shared.getLong(Layout.SHARED_AUTOMATIC_AT) & ~Layout.AUTOMATIC_REQUESTS);
         hasGivenWay = true;
     }
 
@@ -90,7 +91,8 @@ final class RequestPoints {
         if (hasGivenWay) return;
         for (Tally.Samples each : samples) workNanos += each.stack().isRunning() ? each.nanos() : 0;
         for (Point point : points.subList(pointsSeen, points.size())) {
-            if (point.isLatency() && !addressOf(point).isEmpty()) addresses.put(addressOf(point), new Address(point, now));
+            if (point.isLatency() && !addressOf(point).isEmpty())
+                addresses.put(addressOf(point), new Address(point, now));
         }
         pointsSeen = points.size();
         addresses.values().forEach(address -> address.review(now));

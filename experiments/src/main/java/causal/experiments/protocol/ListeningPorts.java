@@ -42,8 +42,9 @@ public final class ListeningPorts {
         return Stream.of("tcp", "tcp6")
                 .flatMap(table -> ProcFiles.read(folder + "/net/" + table).lines())
                 .map(line -> line.strip().split(" +"))
-                .filter(row ->
-                        row.length > INODE && row[STATE].equals(LISTENING) && open.contains("socket:[" + row[INODE] + "]"))
+                .filter(row -> row.length > INODE
+                        && row[STATE].equals(LISTENING)
+                        && open.contains("socket:[" + row[INODE] + "]"))
                 .map(row -> Integer.parseInt(row[LOCAL_ADDRESS].substring(row[LOCAL_ADDRESS].indexOf(':') + 1), 16))
                 .collect(Collectors.toSet());
     }

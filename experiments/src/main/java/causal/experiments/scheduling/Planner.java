@@ -65,8 +65,8 @@ final class Planner {
             List<Candidate> justSeen,
             Controls.Doubts doubts,
             Timing timing) {
-        if (group.isEmpty()) return pair(avoid -> choose(allocation, wide, justSeen, avoid), doubts, timing);
         Slot control = control(doubts, timing);
+        if (group.isEmpty()) return pair(avoid -> choose(allocation, wide, justSeen, avoid), control, doubts, timing);
         boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
         Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
         Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
@@ -79,13 +79,17 @@ final class Planner {
     }
 
     List<Trial> planForTail(
-            Function<@Nullable Candidate, Candidate> picker, Allocation allocation, Controls.Doubts doubts, Timing timing) {
+            Function<@Nullable Candidate, Candidate> picker,
+            Allocation allocation,
+            Controls.Doubts doubts,
+            Timing timing) {
         return pair(
                 avoid -> {
                     Candidate picked = picker.apply(avoid);
                     Stage stage = picked.location.isWide() ? Stage.REFINE : allocation.stage(picked);
                     return slot(picked, TailSearch.SPEEDUP_PERCENT, stage);
                 },
+                null,
                 doubts,
                 timing);
     }
@@ -101,8 +105,11 @@ final class Planner {
     }
 
     /** The chooser is told which candidate to avoid, if any. */
-    private List<Trial> pair(Function<@Nullable Candidate, Slot> chooser, Controls.Doubts doubts, Timing timing) {
-        Slot control = control(doubts, timing);
+    private List<Trial> pair(
+            Function<@Nullable Candidate, Slot> chooser,
+            @Nullable Slot control,
+            Controls.Doubts doubts,
+            Timing timing) {
         List<Slot> slots = new ArrayList<>();
         if (selfTests && doubts.needsSelfTests()) {
             Slot sped = chooser.apply(null);

@@ -195,8 +195,8 @@ public final class Scheduler {
         if (slow == null && survey != null && tail.isOwedATurn()) {
             var field = Stream.concat(shortlist.stream(), wide.stream()).toList();
             Timing own = tail.ownTiming(timing);
-            planned.addAll(planner.planForTail(
-                    avoid -> tail.pick(field, estimator.sampled, avoid), allocation, doubts, own));
+            planned.addAll(
+                    planner.planForTail(avoid -> tail.pick(field, estimator.sampled, avoid), allocation, doubts, own));
             tail.spend(planned.size() * own.costNanos());
             return;
         }

@@ -109,9 +109,10 @@ final class TailSearch {
         Score score = scores.getOrDefault(candidate.location, new Score());
         double expected = score.windows * (baselines.slow + 1) / (baselines.windows + 2);
         double spared = Math.max(0, 1 - (score.slow + 0.5) / (expected + 1));
-        double prior = Math.sqrt(Math.min(AMPLE_SHARE, sampled.in(candidate.location).nanos() / sampled.wallNanos()))
-                * (candidate.isRunning() ? 1 : WAITING_WEIGHT)
-                * (candidate.location.isWide() ? WIDE_WEIGHT : 1);
+        double prior =
+                Math.sqrt(Math.min(AMPLE_SHARE, sampled.in(candidate.location).nanos() / sampled.wallNanos()))
+                        * (candidate.isRunning() ? 1 : WAITING_WEIGHT)
+                        * (candidate.location.isWide() ? WIDE_WEIGHT : 1);
         return prior * (spared * spared + RULED_OUT) / (expected + 2);
     }
 }

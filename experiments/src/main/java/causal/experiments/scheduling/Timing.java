@@ -36,8 +36,8 @@ record Timing(String point, double periodNanos, long leadInNanos, long lengthNan
      */
     Timing outlasting(double latencyNanos) {
         double nanos = Math.min(latencyNanos, LONGEST_LATENCY_NANOS);
-        return new Timing(
-                point, periodNanos, Math.max(leadInNanos, (long) (2 * nanos)), Math.max(lengthNanos, (long) (5 * nanos)));
+        return new Timing(point, periodNanos, Math.max(leadInNanos, (long) (2 * nanos)), Math.max(lengthNanos, (long)
+                (5 * nanos)));
     }
 
     Timing withLeadIn(long nanos) {
