@@ -27,6 +27,10 @@ final class Candidate {
     long samples;
     double nanos;
     double lastSeenNanos = Double.NEGATIVE_INFINITY;
+    /** The tallies of this run that had a sample of it, and their length together. */
+    int sightings;
+
+    double sightedNanos;
 
     int tries;
     int refinements;

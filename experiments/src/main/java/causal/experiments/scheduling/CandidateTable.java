@@ -44,7 +44,11 @@ final class CandidateTable {
                 line.ranked = true;
                 line.activity = samples.stack().activity();
             }
-            if (line.lastSeenNanos < nowNanos) justSeen.add(line);
+            if (line.lastSeenNanos < nowNanos) {
+                justSeen.add(line);
+                line.sightings++;
+                line.sightedNanos += tally.wallNanos();
+            }
             add(line, samples, nowNanos);
             String caller = samples.stack().caller();
             if (caller.isEmpty()) continue;

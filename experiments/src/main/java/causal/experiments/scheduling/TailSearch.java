@@ -31,6 +31,8 @@ final class TailSearch {
     /** Any share of the time above this is enough to make a tail. */
     private static final double AMPLE_SHARE = 0.1;
 
+    private static final double SAMPLES_IN_A_BURST = 4;
+    private static final double MOST_FOR_BURSTS = 4;
     private static final double WAITING_WEIGHT = 0.4;
     private static final double WIDE_WEIGHT = 0.5;
 
@@ -113,6 +115,9 @@ final class TailSearch {
                 Math.sqrt(Math.min(AMPLE_SHARE, sampled.in(candidate.location).nanos() / sampled.wallNanos()))
                         * (candidate.isRunning() ? 1 : WAITING_WEIGHT)
                         * (candidate.location.isWide() ? WIDE_WEIGHT : 1);
+        // Many samples at once and none in between are the mark of a pause.
+        if (candidate.sightings > 1 && candidate.samples > SAMPLES_IN_A_BURST * candidate.sightings)
+            prior *= Math.min(MOST_FOR_BURSTS, sampled.wallNanos() / candidate.sightedNanos);
         return prior * (spared * spared + RULED_OUT) / (expected + 2);
     }
 }

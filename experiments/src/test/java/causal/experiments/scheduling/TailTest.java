@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TailTest {
     private static final Metric P99 = new Metric(QueueSimulation.POINT, Metric.Measure.P99_LATENCY);
     private static final int RARE_LINE = 9;
-    private static final int RUNS = 30;
+    private static final int RUNS = 60;
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
@@ -46,7 +46,7 @@ class TailTest {
                 if (truth < finding.gain().low() || truth > finding.gain().high()) missed++;
                 if (finding.pays() && finding.gain().value() > truth + 20) falseGains++;
                 if (finding.pays() && finding.rank() == 1 && finding.location().equals(Model.line(RARE_LINE))) found++;
-                if (finding.location().equals(Model.line(RARE_LINE)) && seed < 9) System.out.println("ZZ   " + finding.gain()+finding.experiments());
+                if (truth < finding.gain().low() || truth > finding.gain().high()) System.out.println("ZZ   " + finding.location().name()+finding.shape()+finding.curve().points()+finding.gain()+finding.experiments());
             }
         }
         System.out.println("ZZ " + name + " found " + found + " figures " + figures + " missed " + missed + " false " + falseGains + " " + truths);
