@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 
@@ -64,16 +65,54 @@ final class Planner {
             List<Candidate> justSeen,
             Controls.Doubts doubts,
             Timing timing) {
+        Slot control = control(doubts, timing);
+        if (group.isEmpty()) return pair(avoid -> choose(allocation, wide, justSeen, avoid), control, doubts, timing);
+        boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
+        Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
+        Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
+        List<Slot> slots = new ArrayList<>();
+        do {
+            slots.add(slot(candidate, deal(), stage));
+        } while (!deck.isEmpty() && slots.size() < HAND);
+        if (control != null) slots.add(random.nextInt(slots.size() + 1), control);
+        return trials(slots, timing);
+    }
+
+    List<Trial> planForTail(
+            Function<@Nullable Candidate, Candidate> picker,
+            Allocation allocation,
+            Controls.Doubts doubts,
+            Timing timing) {
+        return pair(
+                avoid -> {
+                    Candidate picked = picker.apply(avoid);
+                    Stage stage = picked.location.isWide() ? Stage.REFINE : allocation.stage(picked);
+                    return slot(picked, TailSearch.SPEEDUP_PERCENT, stage);
+                },
+                null,
+                doubts,
+                timing);
+    }
+
+    private @Nullable Slot control(Controls.Doubts doubts, Timing timing) {
         // A pair of the user's speedups is longer, so there are fewer chances.
-        Slot control = baselinesOnly
+        return baselinesOnly
                 ? null
                 : controls.slowdown(doubts, timing, group.isEmpty() ? 1 : 2)
                         .or(() -> selfTests && !doubts.needsSelfTests() ? controls.selfTest(doubts) : Optional.empty())
                         .map(each -> new Slot(each.target(), each.instrument(), Stage.REFINE))
                         .orElse(null);
+    }
+
+    /** The chooser is told which candidate to avoid, if any. */
+    private List<Trial> pair(
+            Function<@Nullable Candidate, Slot> chooser,
+            @Nullable Slot control,
+            Controls.Doubts doubts,
+            Timing timing) {
         List<Slot> slots = new ArrayList<>();
         if (selfTests && doubts.needsSelfTests()) {
-            Slot sped = choose(allocation, wide, justSeen, null);
+            Slot sped = chooser.apply(null);
             slots.add(new Slot(sped.candidate, Instrument.selfTest(sped.instrument.speedupPercent()), sped.stage));
             slots.add(sped);
             slots.add(slot(sped.candidate, 0, sped.stage));
@@ -81,23 +120,15 @@ final class Planner {
                 slots.add(new Slot(sped.candidate, Instrument.changing(-sped.instrument.speedupPercent()), sped.stage));
             else if (control != null) slots.add(control);
             if (random.nextBoolean()) Collections.reverse(slots);
-        } else if (group.isEmpty()) {
-            Slot first = choose(allocation, wide, justSeen, null);
+        } else {
+            Slot first = chooser.apply(null);
             slots.add(first);
-            slots.add(control != null ? control : choose(allocation, wide, justSeen, first.candidate));
+            slots.add(control != null ? control : chooser.apply(first.candidate));
             shuffle(slots);
             // Before the baseline, it would spoil both comparisons.
             if (slots.get(0).mayLeaveBacklog()) Collections.reverse(slots);
             Slot needier = slots.get(slots.get(0).candidate.baselines <= slots.get(1).candidate.baselines ? 0 : 1);
             slots.add(1, slot(needier.candidate, 0, needier.stage));
-        } else {
-            boolean atRandom = !justSeen.isEmpty() && (baselinesOnly || random.nextDouble() < RANDOM_SHARE);
-            Candidate candidate = atRandom ? anyOf(justSeen) : allocation.pick(null);
-            Stage stage = atRandom ? Stage.RANDOM : allocation.stage(candidate);
-            do {
-                slots.add(slot(candidate, deal(), stage));
-            } while (!deck.isEmpty() && slots.size() < HAND);
-            if (control != null) slots.add(random.nextInt(slots.size() + 1), control);
         }
         return trials(slots, timing);
     }
