@@ -27,13 +27,17 @@ public final class Builds {
             if (!run.build().isEmpty() && !run.build().equals(newest)) continue;
             Map<String, Set<Binary>> ran = run.binaries().stream().collect(groupingBy(Binary::name, toSet()));
             boolean rebuilt = ran.entrySet().stream()
-                    .anyMatch(same ->
-                            Collections.disjoint(same.getValue(), known.getOrDefault(same.getKey(), same.getValue())));
+                    .anyMatch(same -> differ(same.getValue(), known.getOrDefault(same.getKey(), same.getValue())));
             if (rebuilt) continue;
             ran.forEach(known::putIfAbsent);
             kept.add(run);
         }
         Collections.reverse(kept);
         return kept;
+    }
+
+    /** Two services may have binaries of one name, and a run need not have executed both. */
+    private static boolean differ(Set<Binary> one, Set<Binary> other) {
+        return !one.containsAll(other) && !other.containsAll(one);
     }
 }

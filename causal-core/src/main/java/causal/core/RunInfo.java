@@ -65,6 +65,23 @@ public record RunInfo(
                 Set.of());
     }
 
+    public RunInfo with(Joined all) {
+        return new RunInfo(
+                id,
+                startEpochNanos,
+                all.command(),
+                all.build(),
+                scope,
+                mode,
+                sampler,
+                samplingPeriodNanos,
+                processors,
+                endToEnd,
+                hosts,
+                all.arguments(),
+                binaries);
+    }
+
     public RunInfo withBinaries(Set<Binary> ran) {
         return new RunInfo(
                 id,

@@ -56,12 +56,12 @@ public final class Driver {
             for (int i = 0; i < runs.size(); i++) {
                 if (runs.size() > 1) console.note("run %d of %d".formatted(i + 1, runs.size()));
                 if (runs.get(i).enabled() && !runs.get(i).join().isEmpty())
-                    return JoinedRun.perform(runs.get(i), starter, console, summaries);
+                    return new JoinedRun(runs.get(i), starter, console, summaries).perform();
                 if (runs.get(i).pid() != 0) {
                     if (!AttachedRun.perform(runs.get(i), starter, console, summaries)) break;
                     continue;
                 }
-                try (var run = new ProfiledRun(runs.get(i), starter, console, summaries, null)) {
+                try (var run = new ProfiledRun(runs.get(i), starter, console, summaries)) {
                     ProfiledRun.Result result = run.perform();
                     if (status == 0) status = result.status();
                     if (result.endsList()) break;

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.core.Experiment;
 import causal.core.Latency;
 import causal.core.Stack;
-import causal.core.Tally;
 import causal.core.Throughput;
 import java.nio.file.Path;
 import java.util.List;
@@ -176,11 +175,7 @@ class DelayModelTest {
     @Test
     void experimentsWaitAndEndAsAsked() {
         try (var run = new Profiled(folder, "-w", "0.5", "-d", "0.6", "--", Cases.PROGRAM, "plain")) {
-            run.await(() -> Profiled.profile(folder).runs().stream()
-                            .anyMatch(each -> each.tallies().stream()
-                                            .mapToLong(Tally::wallNanos)
-                                            .sum()
-                                    > 2_000_000_000))
+            run.await(() -> run.errorsSoFar().contains("the time that -d gave is up"))
                     .succeed();
         }
         List<Long> starts =

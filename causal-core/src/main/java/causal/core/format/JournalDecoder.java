@@ -9,6 +9,7 @@ import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Instrument;
 import causal.core.Latency;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.OneHost;
@@ -41,8 +42,7 @@ final class JournalDecoder {
     }
 
     static RunInfo header(Fields record) {
-        List<String> command =
-                record.list("command").stream().map(Fields::asText).toList();
+        List<String> command = command(record);
         // A release that wrote no fingerprint wrote the whole command, and without being asked to.
         boolean mayBeShown = record.has("arguments");
         return new RunInfo(
@@ -59,6 +59,10 @@ final class JournalDecoder {
                 record.has("hosts") ? record.small("hosts") : 1,
                 mayBeShown ? record.text("arguments") : Arguments.unkeyedFingerprint(command),
                 Set.of());
+    }
+
+    private static List<String> command(Fields record) {
+        return record.list("command").stream().map(Fields::asText).toList();
     }
 
     void accept(String type, Fields record, long offset) {
@@ -82,6 +86,7 @@ final class JournalDecoder {
             case "note" -> sink.note(record.text("text"));
             case "automatic-point" -> sink.automaticPoint(record.text("text"));
             case "binary" -> sink.binary(new Binary(record.text("name"), record.text("build")));
+            case "joined" -> sink.joined(new Joined(command(record), record.text("arguments"), record.text("build")));
             case "lost" -> sink.lost(new Loss(record.whole("experiments"), record.whole("others")));
             case "export" -> sink.exported(record.text("text"));
             case "ranks" ->

@@ -6,6 +6,7 @@ import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Latency;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Reading;
@@ -42,6 +43,11 @@ public final class JournalEncoder {
         var checksum = new CRC32();
         checksum.update(runId.getBytes(UTF_8));
         shortId = Long.toString(checksum.getValue(), Character.MAX_RADIX);
+    }
+
+    /** The names and stacks that it remembers. */
+    int definitions() {
+        return names.size() + stacks.size();
     }
 
     /** The lines made since the last call. */
@@ -190,14 +196,26 @@ public final class JournalEncoder {
         if (run.hosts() > 1) field("hosts", run.hosts());
         json.writeBooleanField("end-to-end", run.endToEnd());
         field("arguments", run.arguments());
+        command(run.command());
+        end();
+    }
+
+    void joined(Joined all) throws IOException {
+        begin("joined");
+        field("build", all.build());
+        field("arguments", all.arguments());
+        command(all.command());
+        end();
+    }
+
+    private void command(List<String> words) throws IOException {
         json.writeArrayFieldStart("command");
         long room = COMMAND_CHARS;
-        for (String word : run.command()) {
+        for (String word : words) {
             room -= Limits.fit(word).length() + 1;
             if (room >= 0) json.writeString(Limits.fit(word));
         }
         json.writeEndArray();
-        end();
     }
 
     private void latency(Latency latency) throws IOException {

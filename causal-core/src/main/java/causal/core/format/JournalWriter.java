@@ -2,6 +2,7 @@ package causal.core.format;
 
 import causal.core.Binary;
 import causal.core.Experiment;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Reading;
@@ -25,6 +26,9 @@ public final class JournalWriter implements Closeable {
     /** Measurements that would make the kept records longer than this are lost. */
     public static final int KEPT_BYTES = 16 << 20;
 
+    /** Past this many, the ids start again, so that a long run's memory is bounded. */
+    private static final int MOST_DEFINITIONS = 100_000;
+
     private interface Encoding {
         void into(JournalEncoder encoder) throws IOException;
     }
@@ -43,6 +47,7 @@ public final class JournalWriter implements Closeable {
     private @Nullable JournalEncoder ruler;
 
     private long keptBytes;
+    private long writtenBytes;
     private Loss lost = Loss.NONE;
     private Loss lostAndSaid = Loss.NONE;
     private boolean closed;
@@ -97,6 +102,10 @@ public final class JournalWriter implements Closeable {
         write(lines -> lines.binary(binary));
     }
 
+    public void joined(Joined all) throws IOException {
+        write(lines -> lines.joined(all));
+    }
+
     /** Writes the records that were kept, or throws the reason why it still cannot. */
     public synchronized void flush() throws IOException {
         if (!fileHasHeader) put(headerOnly -> {});
@@ -110,6 +119,11 @@ public final class JournalWriter implements Closeable {
 
     public synchronized long keptBytes() {
         return keptBytes;
+    }
+
+    /** Of this run alone. */
+    public synchronized long writtenBytes() {
+        return writtenBytes;
     }
 
     /** Final once the writer is closed. */
@@ -173,10 +187,12 @@ public final class JournalWriter implements Closeable {
             file = new JournalFile(path);
             lines = null;
         }
-        if (lines == null) lines = new JournalEncoder(run.id());
+        if (lines == null || lines.definitions() > MOST_DEFINITIONS) lines = new JournalEncoder(run.id());
         if (!fileHasHeader) lines.header(run);
         record.into(lines);
-        file.append(lines.take());
+        byte[] bytes = lines.take();
+        file.append(bytes);
+        writtenBytes += bytes.length;
         fileHasHeader = true;
         encoder = lines;
     }

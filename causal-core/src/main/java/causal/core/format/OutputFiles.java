@@ -7,6 +7,8 @@ import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_READ;
+import static java.nio.file.attribute.PosixFilePermission.OWNER_WRITE;
 
 import causal.core.NativePaths;
 import causal.core.UserError;
@@ -57,6 +59,21 @@ public record OutputFiles(Path folder, String name) {
             FileChannel.open(journal(), CREATE, APPEND).close();
         } catch (IOException e) {
             throw new UserError("cannot write to " + shown(folder) + ": " + reason(e) + ".", CHOOSE_ANOTHER);
+        }
+    }
+
+    /** Takes the files that exist already out of other users' reach, or says with a {@link UserError} why it cannot. */
+    public void closeToOtherUsers(int ownUser) {
+        for (Path file : List.of(journal(), coz(), json())) {
+            try {
+                if (!Files.isRegularFile(file)) continue;
+                if (!Files.getAttribute(file, "unix:uid").equals(ownUser))
+                    throw new UserError(shown(file) + " belongs to another user, who could read it.", CHOOSE_ANOTHER);
+                Files.setPosixFilePermissions(file, Set.of(OWNER_READ, OWNER_WRITE));
+            } catch (IOException e) {
+                throw new UserError(
+                        "cannot keep other users from reading " + shown(file) + ": " + reason(e) + ".", CHOOSE_ANOTHER);
+            }
         }
     }
 

@@ -2,6 +2,7 @@ package causal.core.format;
 
 import causal.core.Binary;
 import causal.core.Experiment;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Profile;
@@ -77,7 +78,7 @@ final class ProfileBuilder {
     }
 
     private final class RunBuilder implements RunSink {
-        private final RunInfo info;
+        private RunInfo info;
         private final List<Experiment> experiments = new ArrayList<>();
         private final List<Reading> readings = new ArrayList<>();
         private final List<String> notes = new ArrayList<>();
@@ -141,6 +142,11 @@ final class ProfileBuilder {
         @Override
         public void binary(Binary binary) {
             binaries.add(binary);
+        }
+
+        @Override
+        public void joined(Joined all) {
+            info = info.with(all);
         }
 
         @Override

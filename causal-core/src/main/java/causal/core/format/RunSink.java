@@ -2,6 +2,7 @@ package causal.core.format;
 
 import causal.core.Binary;
 import causal.core.Experiment;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Reading;
@@ -25,6 +26,9 @@ public interface RunSink {
     default void ranks(Location location, List<Integer> ranks) {}
 
     default void binary(Binary binary) {}
+
+    /** The last one holds. */
+    default void joined(Joined all) {}
 
     /** The total so far. */
     default void lost(Loss loss) {}

@@ -3,6 +3,7 @@ package causal.core.format;
 import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Latency;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.RunInfo;
@@ -75,6 +76,11 @@ final class RunSummary implements RunSink {
     @Override
     public void binary(Binary binary) {
         if (binaries.add(binary)) info = info.withBinaries(binaries);
+    }
+
+    @Override
+    public void joined(Joined all) {
+        info = info.with(all);
     }
 
     @Override

@@ -22,7 +22,7 @@ public final class Console {
     private static final int ICANON = 2;
 
     private final Starter starter;
-    private final int verbosity;
+    private int verbosity;
     private final boolean monochrome;
     private final Set<String> said = new HashSet<>();
     private boolean showsStatus;
@@ -96,6 +96,7 @@ public final class Console {
 
     /** Lets go of standard error, so that whoever reads it need not wait for a daemon to end. */
     public void close() {
+        verbosity = -1;
         System.out.close();
         System.err.close();
     }

@@ -1,6 +1,7 @@
 package causal.experiments.launch;
 
 import causal.core.NativeText;
+import causal.experiments.system.LocalSocket;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,6 +12,10 @@ import java.util.List;
 
 /** A message is a count and that many words, each ended by a NUL. Words are {@link NativeText}, so they return unchanged. */
 public record WordChannel(InputStream in, OutputStream out) {
+    public static WordChannel over(LocalSocket socket) {
+        return new WordChannel(socket.in(), socket.out());
+    }
+
     public void send(List<String> message) throws IOException {
         var text = new StringBuilder().append(message.size()).append('\0');
         for (String word : message) text.append(word.replace('\0', ' ')).append('\0');

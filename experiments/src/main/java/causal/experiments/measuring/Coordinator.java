@@ -62,7 +62,7 @@ public final class Coordinator {
         members.rest();
         if (!isOver.getAsBoolean())
             clock.nap(now - subject.startNanos() < EAGER_FOR_NANOS ? EAGER_NAP_NANOS : NAP_NANOS);
-        if (!isOver.getAsBoolean()) tally();
+        if (!isOver.getAsBoolean() && (!course.isResting() || clock.nanos() >= nextTallyNanos)) tally();
     }
 
     /** Call it once the program has ended. */
@@ -149,7 +149,8 @@ public final class Coordinator {
         }
     }
 
-    private void tally() {
+    /** Passes on what has been sampled and counted so far. Steps do it by themselves now and then. */
+    public void tally() {
         members.listen();
         course.observe(subject.tally());
         talliedNanos = clock.nanos();

@@ -13,11 +13,15 @@ import org.jspecify.annotations.Nullable;
 
 /** The experiments of one run: which comes next, and what becomes of each. It starts the scheduler when it first needs it. */
 public abstract class Course {
+    /** A program may go on for days before its first experiment, and have stacks without end. */
+    private static final long REMEMBERED_NANOS = 60_000_000_000L;
+
     final RunSettings settings;
     final Subject subject;
     final Logbook logbook;
 
     private final Tallies beforeScheduling = new Tallies();
+    private long beforeSchedulingNanos;
     private @Nullable Scheduler scheduler;
     private Profile history = Profile.EMPTY;
 
@@ -43,9 +47,17 @@ public abstract class Course {
         return false;
     }
 
+    /** Whether it holds its experiments back so as to cost less. */
+    boolean isResting() {
+        return false;
+    }
+
     abstract void observe(Tally tally);
 
     abstract void finish(boolean ranToItsEnd);
+
+    /** Call it between steps, when another command joins. Windows that still await a visit measured an idle program. */
+    public void admit(double maxSlowdownPercent) {}
 
     /** Call it just before the program starts. */
     public void markStart() {}
@@ -66,6 +78,11 @@ public abstract class Course {
     /** Whether the user's duration is over, counted from that moment, or until then from the start. */
     public boolean isPastDuration(long now) {
         return isPastDuration(now, subject.startNanos());
+    }
+
+    /** Whether that duration has been spent at a progress point. Gains in run time need samples of the whole run. */
+    public boolean isComplete(long now) {
+        return false;
     }
 
     public boolean isSettled() {
@@ -96,9 +113,18 @@ public abstract class Course {
     }
 
     void tellScheduler(Tally tally) {
-        if (scheduler == null) beforeScheduling.add(tally);
+        if (scheduler == null) remember(tally);
         else scheduler.observe(tally);
         logbook.showProgress(experiments(), scheduler == null ? Optional.empty() : scheduler.leader());
+    }
+
+    private void remember(Tally tally) {
+        if (beforeSchedulingNanos > REMEMBERED_NANOS) {
+            beforeScheduling.drain();
+            beforeSchedulingNanos = 0;
+        }
+        beforeScheduling.add(tally);
+        beforeSchedulingNanos += tally.wallNanos();
     }
 
     /** Whether the user's wait is over and their duration is not, counted from a moment. */

@@ -10,6 +10,7 @@ import causal.experiments.scheduling.Trial;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The usual course: short windows from the program's first visit on, each beside a baseline. */
 final class PairedWindows extends Course {
@@ -22,7 +23,9 @@ final class PairedWindows extends Course {
     private int finished;
     private boolean hasBegun;
     private long beginNanos;
-    private long plannedNanos;
+    private boolean isResting;
+    /** The next trial of the pair, if it has to wait for the limit on the cost. */
+    private @Nullable Trial waiting;
 
     /** What the windows are cut to. The scheduler sees only the best kind that the program has shown. */
     private enum Unit {
@@ -47,18 +50,42 @@ final class PairedWindows extends Course {
     Optional<Trial> next(long now, boolean isPossible) {
         if (unit == Unit.WORK ? !work.isNeeded() || !members.areAbsent() : subject.visits() == 0)
             return Optional.empty();
-        if (!hasBegun || isSpoilt()) beginNanos = now;
+        if (!hasBegun || isSpoilt()) {
+            beginNanos = now;
+            waiting = null;
+        }
         hasBegun = true;
         plannedUnit = unit;
         Scheduler scheduler = scheduler();
         scheduler.noteQuota(subject.throttlingPeriodNanos(now));
-        boolean rests = scheduler.isBetweenPairs() && (!costLimit.allowsPair(now) || logbook.isResting());
-        Optional<Trial> trial =
-                isPossible && !rests && isTimeFor(now, beginNanos) ? scheduler.next() : Optional.empty();
-        if (settings.speedups().isEmpty()) trial = trial.map(costLimit::sized);
-        plannedNanos = now;
+        Optional<Trial> trial = isPossible && isTimeFor(now, beginNanos) ? affordable(scheduler, now) : Optional.empty();
         trial.ifPresent(logbook::announce);
         return trial;
+    }
+
+    /** It rests between pairs where it can, since windows that lie close together compare best. */
+    private Optional<Trial> affordable(Scheduler scheduler, long now) {
+        Optional<Trial> trial = Optional.ofNullable(waiting);
+        if (trial.isEmpty()) {
+            isResting = scheduler.isBetweenPairs() && (!costLimit.allowsPair(now) || logbook.isResting());
+            if (isResting) return Optional.empty();
+            trial = scheduler.next().map(wanted -> settings.speedups().isEmpty() ? costLimit.sized(wanted) : wanted);
+        }
+        isResting = trial.isPresent() && !costLimit.admits(trial.get(), now);
+        waiting = isResting ? trial.orElseThrow() : null;
+        return isResting ? Optional.empty() : trial;
+    }
+
+    @Override
+    boolean isResting() {
+        return isResting;
+    }
+
+    @Override
+    public void admit(double maxSlowdownPercent) {
+        costLimit.tighten(maxSlowdownPercent);
+        held.clear();
+        waiting = null;
     }
 
     /** A window that is cut to an automatic point may be long, and the user's own come first. */
@@ -69,8 +96,7 @@ final class PairedWindows extends Course {
 
     @Override
     void record(Experiment experiment, boolean closedOnVisit) {
-        costLimit.charge(
-                experiment, subject.startNanos() + experiment.startNanos() + experiment.wallNanos() - plannedNanos);
+        costLimit.charge(experiment, subject.startNanos() + experiment.startNanos() + experiment.wallNanos());
         if (experiment.countsWork() && unit != Unit.WORK) return;
         scheduler().record(oneHost.correct(experiment.with(steering(experiment.throughputs()), experiment.remote())));
         release(false);
@@ -104,6 +130,11 @@ final class PairedWindows extends Course {
     @Override
     public boolean hasBegun() {
         return hasBegun;
+    }
+
+    @Override
+    public boolean isComplete(long now) {
+        return hasBegun && unit != Unit.WORK && !isSpoilt() && isPastDuration(now);
     }
 
     @Override

@@ -5,17 +5,20 @@ package causal.experiments.recording;
  * in spells that lie ever further apart, and its last day still counts.
  */
 final class Ration {
-    static final long MOST_BYTES = 256 << 20;
+    private static final double FIRST_BYTES = 32 << 20;
+    private static final double BYTES_PER_DOUBLING = 6 << 20;
+    private static final double FIRST_DOUBLING_NANOS = 600e9;
+    /** Reached after about a year. */
+    private static final long MOST_BYTES = 128 << 20;
 
-    private static final double STEP_BYTES = 16 << 20;
-    private static final double FIRST_STEP_NANOS = 120e9;
     private static final long SPELL_BYTES = 1 << 20;
 
     private boolean isResting;
 
     void review(long ageNanos, long bytesWritten) {
-        double steps = 1 + Math.log1p(ageNanos / FIRST_STEP_NANOS) / Math.log(2);
-        isResting = bytesWritten + (isResting ? SPELL_BYTES : 0) > Math.min(MOST_BYTES, STEP_BYTES * steps);
+        double doublings = Math.log1p(ageNanos / FIRST_DOUBLING_NANOS) / Math.log(2);
+        double allowed = Math.min(MOST_BYTES, FIRST_BYTES + BYTES_PER_DOUBLING * doublings);
+        isResting = bytesWritten + (isResting ? SPELL_BYTES : 0) > allowed;
     }
 
     boolean isResting() {

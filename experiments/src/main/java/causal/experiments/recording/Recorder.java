@@ -10,10 +10,9 @@ import causal.core.format.JournalWriter;
 import causal.experiments.code.elf.SourceText;
 import causal.experiments.launch.Console;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -27,14 +26,16 @@ public final class Recorder {
         void writeTo(JournalWriter journal) throws IOException;
     }
 
+    /** A launcher that leaves the record to its ranks never begins one. */
+    private static final int MOST_HELD_BACK = 10_000;
+
     private final Path file;
     private final Console console;
     private final SourceText sources = new SourceText(this::note);
     private final List<Entry> heldBack = new ArrayList<>();
     private final TallyBatches tallies = new TallyBatches(merged -> write(journal -> journal.append(merged)));
-    private final Set<String> notes = new HashSet<>();
+    private final Set<String> notes = new LinkedHashSet<>();
     private final Ration ration = new Ration();
-    private long bytesBefore;
     private boolean begun;
     private boolean hasExperiments;
     private boolean muted;
@@ -58,7 +59,6 @@ public final class Recorder {
 
     public void begin(RunInfo info) {
         begun = true;
-        bytesBefore = size();
         journal = JournalWriter.open(file, info);
         heldBack.forEach(this::write);
         heldBack.clear();
@@ -80,27 +80,27 @@ public final class Recorder {
     }
 
     public void add(Tally tally) {
-        if (begun) ration.review(tally.startNanos(), size() - bytesBefore);
+        if (journal != null) ration.review(tally.startNanos(), journal.writtenBytes());
+        if (ration.isResting())
+            note("this run has written so much to the journal that it is now recorded only in spells."
+                    + "\n  Pass -d SECONDS to profile for a set time, or narrow the scope.");
         if (isResting()) tallies.flush();
         else tallies.add(tally);
     }
 
     public boolean isResting() {
-        return ration.isResting();
-    }
-
-    private long size() {
-        try {
-            return Files.size(file);
-        } catch (IOException e) {
-            return 0;
-        }
+        return ration.isResting() || heldBack.size() > MOST_HELD_BACK;
     }
 
     /** Tells the user now, and the report later. */
     public void note(String text) {
         console.note(text);
         if (notes.add(text)) write(journal -> journal.note(text.replace("\n  ", " ")));
+    }
+
+    /** Oldest first. */
+    public List<String> notes() {
+        return List.copyOf(notes);
     }
 
     public void flush() {

@@ -12,6 +12,7 @@ import causal.experiments.launch.Console;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,8 @@ public final class Summaries {
 
     private final Console console;
     private final Map<OutputFiles, Boolean> hasSamples = new LinkedHashMap<>();
+    /** How long each journal was when it was last published, so that nothing is said twice. */
+    private final Map<OutputFiles, Long> publishedBytes = new HashMap<>();
 
     public Summaries(Console console) {
         this.console = console;
@@ -41,25 +44,28 @@ public final class Summaries {
         }
     }
 
-    /** While the journal is still being written, by this driver or another. */
+    /** While the program runs on. */
     public void showSoFar(OutputFiles files) {
-        publish(files, true);
+        publish(files, true, true);
+    }
+
+    /** From a journal that another driver writes and exports. */
+    public void showOthers(OutputFiles files) {
+        publish(files, true, false);
     }
 
     public void publish() {
         backlog.finish();
-        hasSamples.forEach(this::publish);
+        hasSamples.forEach((files, sampled) -> publish(files, sampled, true));
         hasSamples.clear();
     }
 
-    private void publish(OutputFiles files, boolean sampled) {
+    private void publish(OutputFiles files, boolean sampled, boolean exports) {
+        long bytes = journalBytes(files);
+        if (bytes == 0 || bytes == publishedBytes.getOrDefault(files, 0L)) return;
         try {
-            if (Files.size(files.journal()) == 0) return;
-        } catch (IOException e) {
-            return;
-        }
-        try {
-            boolean isExported = export(files);
+            boolean isExported = exports && export(files);
+            publishedBytes.put(files, journalBytes(files));
             if (!sampled || console.isSilent()) return;
             Profile latest = Profiles.lastCommand(Profiles.newestBuild(Profiles.read(List.of(files.journal()))));
             console.report("\n" + Summary.topFindings(latest, FINDINGS, console.hasColour()) + "\n");
@@ -67,6 +73,14 @@ public final class Summaries {
             console.note("for the whole report, run\n  rocprof-sys-causal-report " + quoted(nearby(files.journal())));
         } catch (UserError e) {
             console.error(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private static long journalBytes(OutputFiles files) {
+        try {
+            return Files.size(files.journal());
+        } catch (IOException e) {
+            return 0;
         }
     }
 
@@ -88,7 +102,8 @@ public final class Summaries {
                 + nearby(files.journal()) + ", which rocprof-sys-causal-report reads.");
     }
 
-    private static String nearby(Path file) {
+    /** Relative to the current folder, if it lies below that. */
+    public static String nearby(Path file) {
         Path here = NativePaths.named("").toAbsolutePath();
         return NativePaths.text(file.startsWith(here) ? here.relativize(file) : file);
     }

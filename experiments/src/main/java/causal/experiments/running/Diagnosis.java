@@ -54,9 +54,7 @@ final class Diagnosis {
     /** Returns whether the scope flags matched no code at all, which is the user's mistake and not the program's. */
     boolean conclude(int experiments, boolean isFinal, boolean hasScopeFlags) {
         unreached.stop();
-        boolean givesRunTime = !settings.endToEnd()
-                && !observer.hasVisits()
-                && apparatus.collector().samplesInScope() >= Analysis.FEWEST_FOR_RUN_TIME;
+        boolean givesRunTime = givesRunTime();
         if (observer.visits() > 0 || settings.endToEnd() || givesRunTime)
             apparatus.modules().notes().forEach(recorder::note);
         noteLimits();
@@ -74,6 +72,13 @@ final class Diagnosis {
                 : Optional.empty();
         recorder.note("no experiments ran: " + emptyScope.orElseGet(this::otherCause));
         return emptyScope.isPresent();
+    }
+
+    /** Whether the gains are in the run time, for want of a progress point. */
+    boolean givesRunTime() {
+        return !settings.endToEnd()
+                && !observer.hasVisits()
+                && apparatus.collector().samplesInScope() >= Analysis.FEWEST_FOR_RUN_TIME;
     }
 
     private String otherCause() {

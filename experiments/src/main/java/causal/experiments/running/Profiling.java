@@ -12,13 +12,16 @@ import causal.experiments.launch.Ranks;
 import causal.experiments.launch.Starter;
 import causal.experiments.measuring.Apparatus;
 import causal.experiments.measuring.Coordinator;
+import causal.experiments.measuring.CostLimit;
 import causal.experiments.measuring.Course;
 import causal.experiments.measuring.Observer;
+import causal.experiments.recording.Commands;
 import causal.experiments.recording.Recorder;
 import causal.experiments.recording.Summaries;
 import causal.experiments.sampling.PerfSamplers;
 import causal.experiments.system.Clock;
 import causal.experiments.system.ProcFiles;
+import causal.shim.Layout;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -26,6 +29,8 @@ import java.util.function.BooleanSupplier;
 final class Profiling implements AutoCloseable {
     /** A run that has made no progress by then is recorded anyway. */
     private static final long PATIENCE_NANOS = 5_000_000_000L;
+
+    private static final long STOPPED_NAP_NANOS = 250_000_000;
 
     final Recorder recorder;
     final Apparatus apparatus;
@@ -40,6 +45,8 @@ final class Profiling implements AutoCloseable {
     private final RunLog log;
     private final Coordinator coordinator;
     private final Diagnosis diagnosis;
+    private boolean hasStopped;
+    private boolean hasBadScope;
 
     Profiling(RunSettings settings, Executable executable, Starter starter, Console console, Summaries summaries) {
         this.settings = settings;
@@ -68,6 +75,7 @@ final class Profiling implements AutoCloseable {
         // The driver could not tell which of its threads a sample from another pid namespace means.
         boolean isElsewhere = settings.pid() != 0 && !ProcFiles.sharesNamespace(settings.pid(), "pid");
         if (settings.backend() == Backend.TIMER || isElsewhere) return false;
+        if (settings.backend() == Backend.AUTO && !CostLimit.affordsPerf(settings.maxSlowdownPercent())) return false;
         Optional<String> obstacle = PerfSamplers.obstacle();
         if (obstacle.isEmpty()) return true;
         String remedy = "Set kernel.perf_event_paranoid to 2 or less, and allow perf_event_open in the container";
@@ -81,15 +89,53 @@ final class Profiling implements AutoCloseable {
     }
 
     void step(BooleanSupplier isOver) {
+        if (hasStopped) {
+            // A new process waits for this.
+            apparatus.places().searchNewModules();
+            if (!isOver.getAsBoolean()) Clock.REAL.nap(STOPPED_NAP_NANOS);
+            return;
+        }
         if (!job.followLeader()) coordinator.step(isOver);
         if (job.isRecordedElsewhere()) return;
         diagnosis.warnEarly();
         if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) log.run();
     }
 
+    /** Call it between steps. */
+    void admit(Commands.Command command, double maxSlowdownPercent) {
+        log.admit(command);
+        course.admit(maxSlowdownPercent);
+    }
+
     void finish(boolean ranToItsEnd) {
-        coordinator.finish(ranToItsEnd);
+        if (!hasStopped) coordinator.finish(ranToItsEnd);
         console.clearStatus();
+    }
+
+    /** Ends the run while its program goes on. Steps send no heartbeat from now on, so the shim stops sampling. */
+    void stop() {
+        finish(false);
+        conclude(true);
+        hasStopped = true;
+        apparatus.shared().putLong(Layout.SHARED_DEADLINE_NS_AT, 0);
+        apparatus.shared().putLong(Layout.SHARED_AUTOMATIC_AT, 0);
+        PerfSamplers perf = apparatus.perf();
+        if (perf != null) perf.close();
+    }
+
+    boolean hasStopped() {
+        return hasStopped;
+    }
+
+    boolean givesRunTime() {
+        return diagnosis.givesRunTime();
+    }
+
+    /** Call it between steps. */
+    void bringJournalUpToDate() {
+        if (!hasStopped) coordinator.tally();
+        if (!recorder.hasBegun() && observer.hasVisits()) log.run();
+        recorder.flush();
     }
 
     boolean showedNothing() {
@@ -98,25 +144,28 @@ final class Profiling implements AutoCloseable {
 
     void showFindingsSoFar() {
         if (job.isRecordedElsewhere() || starter.standing() == Starter.Standing.INNER) return;
+        if (!recorder.hasBegun()) log.run();
+        console.clearStatus();
         recorder.flush();
         summaries.showSoFar(settings.output());
     }
 
     /** Returns whether the scope flags matched no code. */
     boolean conclude(boolean isFinal) {
+        if (hasStopped) return hasBadScope;
         if (job.isRecordedElsewhere()) {
             if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, log.id, true, false);
             return false;
         }
         if (!recorder.hasBegun()) log.run();
         boolean isExplained = job.conclude(course.experiments());
-        boolean badScope = diagnosis.conclude(
+        hasBadScope = diagnosis.conclude(
                 isExplained ? 1 : course.experiments(),
                 isFinal,
                 !RunLog.canonical(settings.scope()).isEmpty());
         recorder.flush();
         summaries.add(settings, log.id, apparatus.collector().samples() > 0, isFinal);
-        return badScope;
+        return hasBadScope;
     }
 
     @Override

@@ -1,7 +1,7 @@
 package causal.experiments.running;
 
-import causal.core.Arguments;
 import causal.core.Experiment;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Profile;
@@ -16,9 +16,10 @@ import causal.experiments.hosts.Job;
 import causal.experiments.launch.Console;
 import causal.experiments.measuring.Apparatus;
 import causal.experiments.measuring.Logbook;
+import causal.experiments.protocol.JavaTable;
 import causal.experiments.protocol.ModuleTable;
-import causal.experiments.recording.ArgumentsKey;
 import causal.experiments.recording.Binaries;
+import causal.experiments.recording.Commands;
 import causal.experiments.recording.History;
 import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.PerfSamplers;
@@ -52,7 +53,9 @@ final class RunLog implements Logbook {
     private final Console console;
     private final Binaries binaries;
     private final Map<Location, Set<Location>> contexts = new HashMap<>();
-    private final String fingerprint;
+    private final Commands.Command command;
+    /** Null unless others can join the command. */
+    private final @Nullable Commands joined;
 
     /** Read before the program starts, so that no time of its run goes to it. */
     private final Profile recent;
@@ -80,8 +83,15 @@ final class RunLog implements Logbook {
         recent = settings.enabled() && !settings.reset()
                 ? Profiles.recent(settings.output().journal())
                 : Profile.EMPTY;
-        fingerprint =
-                settings.enabled() ? Arguments.fingerprint(settings.command(), () -> ArgumentsKey.of(environment)) : "";
+        command = Commands.Command.of(settings, environment);
+        joined = settings.join().isEmpty() || !settings.enabled()
+                ? null
+                : new Commands(environment, apparatus.modules(), new JavaTable(apparatus.shared()));
+        admit(command);
+    }
+
+    void admit(Commands.Command other) {
+        if (joined != null) joined.add(other);
     }
 
     /** The program has started by now. */
@@ -101,11 +111,13 @@ final class RunLog implements Logbook {
 
     private RunInfo describe() {
         boolean usesPerf = apparatus.perf() != null;
-        return new RunInfo(
+        var own = new RunInfo(
                 id,
                 startEpochNanos,
-                settings.recordsCommand() ? settings.command() : Arguments.hiddenIn(settings.command()),
-                apparatus.modules().build(apparatus.processes().living().keySet()),
+                command.shown(),
+                joined == null
+                        ? apparatus.modules().build(apparatus.processes().living().keySet())
+                        : "",
                 canonical(settings.scope()),
                 settings.mode(),
                 usesPerf ? "perf" : "timer",
@@ -113,8 +125,18 @@ final class RunLog implements Logbook {
                 Runtime.getRuntime().availableProcessors(),
                 settings.endToEnd(),
                 job.hosts(),
-                fingerprint,
+                command.fingerprint(),
                 Set.of());
+        return joined == null ? own : own.with(joined.identity());
+    }
+
+    private void recordWhoHasJoined() {
+        if (joined == null || info == null) return;
+        Joined all = joined.identity();
+        if (info.with(all).equals(info)) return;
+        info = info.with(all);
+        earlier = null;
+        recorder.write(journal -> journal.joined(all));
     }
 
     @Override
@@ -151,6 +173,7 @@ final class RunLog implements Logbook {
     public void add(Tally tally) {
         recorder.add(tally);
         if (binaries.recordNew()) earlier = null;
+        recordWhoHasJoined();
         job.recordRanks(System.nanoTime());
         statusNanos += tally.wallNanos();
         for (Throughput visits : tally.visits()) statusVisits += visits.visits();

@@ -98,7 +98,7 @@ public final class SelfCheck {
                     .get(0);
             try {
                 var silent = new Console(starter, console.wantsDetail() ? 0 : -1, true);
-                try (var run = new ProfiledRun(settings, starter, silent, new Summaries(silent), null)) {
+                try (var run = new ProfiledRun(settings, starter, silent, new Summaries(silent))) {
                     if (run.perform().status() != 0)
                         throw new UserError("the self-check was cut short.", "Run it again.");
                 }

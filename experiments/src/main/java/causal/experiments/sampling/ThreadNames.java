@@ -11,15 +11,17 @@ final class ThreadNames {
     private static final int NUMBERS = 8;
     private static final int MOST_REMEMBERED = 10_000;
     /** A thread may be named, or may exec, soon after its first sample. */
-    private static final Set<Integer> READ_AT_SAMPLES = Set.of(1, 10, 100);
+    private static final Set<Long> READ_AT_SAMPLES = Set.of(1L, 10L, 100L);
 
-    /** Either is empty where it is unknown. */
+    /** A script may work for a while before it executes its service. */
+    private static final int READ_EVERY_SAMPLES = 1000;
+
     record Names(String label, String process) {}
 
     private static final class Known {
         String name = "";
-        Names names = new Names("", "");
-        int samples;
+        Names names = new Names("", "unknown");
+        long samples;
     }
 
     private final Map<Long, Known> threads = new HashMap<>();
@@ -27,8 +29,10 @@ final class ThreadNames {
 
     Names of(SampleRing.Sample sample) {
         if (threads.size() == MOST_REMEMBERED) threads.clear();
+        if (counts.size() == MOST_REMEMBERED) counts.clear();
         Known thread = threads.computeIfAbsent((long) sample.pid() << Integer.SIZE | sample.tid(), id -> new Known());
-        if (!READ_AT_SAMPLES.contains(++thread.samples)) return thread.names;
+        if (!READ_AT_SAMPLES.contains(++thread.samples) && thread.samples % READ_EVERY_SAMPLES != 0)
+            return thread.names;
         String process = ProcFiles.read("/proc/" + sample.pid() + "/comm").strip();
         String name = read(sample, process);
         String label = thread.names.label();
@@ -37,7 +41,7 @@ final class ThreadNames {
             thread.name = name;
             label = name + "#" + counts.merge(name, 1, (count, one) -> count % NUMBERS + one);
         }
-        thread.names = new Names(label, process.isEmpty() ? thread.names.process() : process);
+        thread.names = new Names(label, process.isEmpty() ? thread.names.process() : ProcessNames.of(sample.pid(), process));
         return thread.names;
     }
 

@@ -20,15 +20,13 @@ public final class LocalSocket implements AutoCloseable {
     private static final int SO_PEERCRED = 17;
     private static final int SHUT_RDWR = 2;
     private static final int BACKLOG = 128;
+    private static final int EINTR = 4;
 
     private final int descriptor;
+    private boolean isClosed;
 
     private LocalSocket(int descriptor) {
         this.descriptor = descriptor;
-    }
-
-    public static int ownUser() {
-        return Calls.geteuid();
     }
 
     /** Empty if the name is taken. */
@@ -44,7 +42,7 @@ public final class LocalSocket implements AutoCloseable {
         return kept(socket, Calls.connect(socket, address, address.length) == 0);
     }
 
-    /** Empty once it has been {@link #shutDown}. */
+    /** Empty once it has been {@link #shutDown}, and while descriptors are lacking. */
     public Optional<LocalSocket> accept() {
         int socket = Calls.accept4(descriptor, 0, 0, SOCK_CLOEXEC);
         return socket < 0 ? Optional.empty() : Optional.of(new LocalSocket(socket));
@@ -53,7 +51,7 @@ public final class LocalSocket implements AutoCloseable {
     public boolean leadsToOwnUser() {
         int[] processUserGroup = {0, -1, -1};
         Calls.getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, processUserGroup, new int[] {3 * Integer.BYTES});
-        return processUserGroup[1] == ownUser();
+        return processUserGroup[1] == OwnUser.id();
     }
 
     public InputStream in() {
@@ -67,7 +65,10 @@ public final class LocalSocket implements AutoCloseable {
             @Override
             public int read(byte[] into, int at, int most) {
                 byte[] room = new byte[most];
-                int length = (int) Calls.read(descriptor, room, most);
+                int length;
+                do {
+                    length = (int) Calls.read(descriptor, room, most);
+                } while (length < 0 && Libc.errno() == EINTR);
                 if (length > 0) System.arraycopy(room, 0, into, at, length);
                 return length > 0 ? length : -1;
             }
@@ -89,14 +90,16 @@ public final class LocalSocket implements AutoCloseable {
         };
     }
 
-    /** Wakes the thread that waits on it. */
-    public void shutDown() {
-        Calls.shutdown(descriptor, SHUT_RDWR);
+    /** Any thread may end it. That wakes those that wait on it, at either end. */
+    public synchronized void shutDown() {
+        if (!isClosed) Calls.shutdown(descriptor, SHUT_RDWR);
     }
 
+    /** Only once no other thread reads or writes, since the descriptor may be used again at once. */
     @Override
-    public void close() {
-        Libc.close(descriptor);
+    public synchronized void close() {
+        if (!isClosed) Libc.close(descriptor);
+        isClosed = true;
     }
 
     private static Optional<LocalSocket> kept(int socket, boolean isReady) {
@@ -117,8 +120,6 @@ public final class LocalSocket implements AutoCloseable {
         static {
             Native.register(Calls.class, NativeLibrary.getInstance("libc.so.6"));
         }
-
-        static native int geteuid();
 
         static native int socket(int family, int type, int protocol);
 

@@ -53,7 +53,7 @@ public final class TerminalReport {
         screen.paragraph("Curve: that gain as the location gets 10 % to 100 % faster.", Style.DIM);
         if (report.ranking(metrics.get(0)).findings().stream().anyMatch(Finding::isDerived))
             screen.paragraph(Wording.DERIVED, Style.DIM);
-        if (report.command().endsWith(Arguments.HIDDEN)) screen.paragraph(Wording.HIDDEN_ARGUMENTS, Style.DIM);
+        if (report.command().contains(Arguments.HIDDEN)) screen.paragraph(Wording.HIDDEN_ARGUMENTS, Style.DIM);
         printOtherPoints(screen, report, metrics);
         warnings.addAll(report.notes());
         printWarnings(screen, List.copyOf(warnings));
