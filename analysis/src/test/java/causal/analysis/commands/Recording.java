@@ -17,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
 
@@ -30,6 +31,9 @@ final class Recording {
 
     final List<Line> lines = new ArrayList<>();
     final List<String> notes = new ArrayList<>();
+    /** By line; none for a journal of the first release. */
+    Map<Location, String> processes = Map.of();
+
     String build = "first";
     String point = "frame";
     String function = "step()";
@@ -144,7 +148,11 @@ final class Recording {
     }
 
     private Tally.Samples samples(Location location, Stack.Activity activity, double nanos) {
-        var stack = new Stack(List.of("main", function), location, Location.function(function), caller, activity);
+        String process = processes.getOrDefault(location, "");
+        var setting =
+                new Stack.Setting(process.isEmpty() ? "" : process + "#1", "", "", "", "", process, Stack.Kernel.NONE);
+        var stack =
+                new Stack(List.of("main", function), location, Location.function(function), caller, activity, setting);
         return new Tally.Samples(stack, Math.round(runningThreads * nanos / 1e6), Math.round(runningThreads * nanos));
     }
 }

@@ -2,8 +2,8 @@ package causal.core.format;
 
 import causal.core.Binary;
 import causal.core.Experiment;
-import causal.core.Latency;
 import causal.core.Joined;
+import causal.core.Latency;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.RunInfo;

@@ -16,6 +16,7 @@ import causal.core.Binary;
 import causal.core.Experiment;
 import causal.core.Health;
 import causal.core.Instrument;
+import causal.core.Joined;
 import causal.core.Location;
 import causal.core.Profile;
 import causal.core.Run;
@@ -222,6 +223,56 @@ class JournalTest {
         new OutputFiles(folder, "experiments").export();
         assertThat(visits(Profiles.newestBuild(read(journal)))).containsExactly(2L, 3L);
         assertThat(visits(read(folder.resolve("experiments.coz")))).containsExactly(2L, 3L);
+    }
+
+    @Test
+    void ofTwoBinariesWithOneNameEitherMayBeRebuilt() throws IOException {
+        for (int run = 0; run < 2; run++) {
+            try (var writer = JournalWriter.open(journal, info("run" + run, run, "b"))) {
+                writer.append(window(LINE, 0, run + 1));
+                writer.binary(new Binary("app.jar", "same"));
+                writer.binary(new Binary("app.jar", "build " + run));
+            }
+        }
+        assertThat(visits(Profiles.newestBuild(read(journal)))).containsExactly(2L);
+    }
+
+    @Test
+    void aJoinedRunIsWhatItsLastRecordSaysWhicheverCommandCameFirst() throws IOException {
+        var both = new Joined(List.of("client", Joined.AND, "server"), "key:both", "all");
+        for (int run = 0; run < 2; run++) {
+            try (var writer = JournalWriter.open(journal, info("run" + run, run, "first " + run))) {
+                writer.append(window(LINE, 0, run + 1));
+                writer.joined(new Joined(List.of("some"), "key:" + run, "some " + run));
+                writer.joined(both);
+            }
+        }
+        new OutputFiles(folder, "experiments").export();
+        assertThat(Profiles.lastCommand(Profiles.newestBuild(read(journal))).runs())
+                .hasSize(2)
+                .allMatch(run -> run.info().command().equals(both.command()));
+        assertThat(visits(read(folder.resolve("experiments.coz")))).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void aWriterThatHasForgottenItsStacksIsStillReadRight() throws IOException {
+        var written = new ArrayList<Tally>();
+        for (int second = 0; second < 3; second++) {
+            List<Tally.Samples> samples = IntStream.range(40_000 * second, 40_000 * (second + 1))
+                    .mapToObj(at -> new Stack(List.of("f" + at % 100_000), LINE, null, "", Stack.Activity.RUNNING))
+                    .map(stack -> new Tally.Samples(stack, 1, 1))
+                    .toList();
+            written.add(new Tally(second, 1, 0, List.of(), samples));
+        }
+        try (var writer = JournalWriter.open(journal, info("long", 1, "b"))) {
+            for (Tally tally : written) writer.append(tally);
+            assertThat(writer.writtenBytes()).isEqualTo(Files.size(journal));
+        }
+        assertThat(read(journal).runs().get(0).tallies().equals(written)).isTrue();
+        assertThat(Files.readAllLines(journal).stream()
+                        .filter(line -> line.contains("\"f0\""))
+                        .count())
+                .isEqualTo(2);
     }
 
     @Test

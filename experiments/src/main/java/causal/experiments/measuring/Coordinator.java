@@ -1,6 +1,7 @@
 package causal.experiments.measuring;
 
 import causal.core.Experiment;
+import causal.core.Tally;
 import causal.experiments.scheduling.Trial;
 import causal.experiments.system.Clock;
 import java.util.Optional;
@@ -17,6 +18,12 @@ public final class Coordinator {
     private static final long EAGER_FOR_NANOS = 300_000_000;
     private static final long NAP_NANOS = 40_000_000;
     private static final long AGREEMENT_NAP_NANOS = 1_000_000;
+
+    private static final long RESTING_NAP_NANOS = 100_000_000;
+    /** A few ticks, in which the threads notice that a rest is over. */
+    private static final long WAKING_NANOS = 12_000_000;
+
+    private static final long LONG_AGO_NANOS = 60_000_000_000L;
 
     /** A tally costs the driver about a millisecond, however few samples it holds. */
     private static final long TALLY_NANOS = 300_000_000;
@@ -37,6 +44,7 @@ public final class Coordinator {
     private long nextTallyNanos;
     private boolean closedOnVisit;
     private boolean mayBeStopped;
+    private boolean isResting;
 
     public Coordinator(Clock clock, Subject subject, Members members, Course course) {
         this.clock = clock;
@@ -49,6 +57,13 @@ public final class Coordinator {
     /** Makes one experiment, or waits a moment. An experiment during which {@code isOver} turns true is dropped. */
     public void step(BooleanSupplier isOver) {
         this.isOver = isOver;
+        if (isResting && course.isResting(clock.nanos())) {
+            members.rest();
+            clock.nap(RESTING_NAP_NANOS);
+            if (clock.nanos() >= nextTallyNanos) tally();
+            return;
+        }
+        if (isResting) wake();
         long now = clock.nanos();
         subject.beat(now);
         boolean isPossible = members.areReady(now) && !(mayBeStopped && subject.isStopped());
@@ -60,9 +75,27 @@ public final class Coordinator {
             if (result.isPresent()) return;
         }
         members.rest();
+        if (course.isResting(now)) {
+            tally();
+            rest();
+            return;
+        }
         if (!isOver.getAsBoolean())
             clock.nap(now - subject.startNanos() < EAGER_FOR_NANOS ? EAGER_NAP_NANOS : NAP_NANOS);
-        if (!isOver.getAsBoolean() && (!course.isResting() || clock.nanos() >= nextTallyNanos)) tally();
+        if (!isOver.getAsBoolean()) tally();
+    }
+
+    /** Leaves the program alone until a step has work to do. It takes an old heartbeat to mean that the driver has gone. */
+    public void rest() {
+        isResting = true;
+        subject.beat(clock.nanos() - LONG_AGO_NANOS);
+    }
+
+    private void wake() {
+        subject.beat(clock.nanos());
+        clock.nap(WAKING_NANOS);
+        tally();
+        isResting = false;
     }
 
     /** Call it once the program has ended. */
@@ -152,7 +185,9 @@ public final class Coordinator {
     /** Passes on what has been sampled and counted so far. Steps do it by themselves now and then. */
     public void tally() {
         members.listen();
-        course.observe(subject.tally());
+        Tally tally = subject.tally();
+        // A rest has visits but no samples, and would dilute every share.
+        if (!isResting) course.observe(tally);
         talliedNanos = clock.nanos();
         nextTallyNanos = talliedNanos + TALLY_NANOS;
     }

@@ -3,22 +3,29 @@ package causal.experiments.measuring;
 import causal.analysis.estimation.Prediction;
 import causal.core.Experiment;
 import causal.core.Instrument;
+import causal.core.Stack;
+import causal.core.Tally;
 import causal.experiments.scheduling.Trial;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the program's loss of speed within a percentage. Time earns an allowance, and each window is charged for the time
- * that it held threads up. A pair of windows starts only when nothing is owed, and no window starts that could leave more
- * owed than a few seconds earn.
+ * Keeps the program's loss of speed within a percentage. Time earns an allowance, which pays for sampling and for the time
+ * that windows hold threads up. What is owed after a pair of windows is earned back by a rest, in which nothing is sampled.
+ * No window starts that could leave more owed than a few seconds earn.
  */
 public final class CostLimit {
-    /** What sampling with perf events costs, with or without an experiment. Timers cost a third of that. */
-    private static final double SAMPLING_PERCENT = 2;
+    /** The signals of perf events go on during a rest. Those of timers cost less. */
+    private static final double RESTING_PERCENT = 2;
+    /** Following the calls of Redis, which spends two thirds of its time in them, costs it 6 %. */
+    private static final double SHARE_OF_CALLS = 0.1;
+    /** What the driver takes of one processor while it experiments. A program that fills two loses as much. */
+    private static final double DRIVER_SHARE = 0.06;
     /** Pauses have side effects, such as cold caches and clients that fall asleep. */
     private static final double SIDE_EFFECTS = 1.2;
     /** As much as this time earns may be owed. */
     private static final double HORIZON_NANOS = 3e9;
 
+    private static final long SHORTEST_REST_NANOS = 100_000_000;
     private static final int STEP_PERCENT = 25;
 
     private double percent;
@@ -36,29 +43,36 @@ public final class CostLimit {
 
     /** Whether the limit leaves room for perf events beside the experiments. */
     public static boolean affordsPerf(double percent) {
-        return percent >= SAMPLING_PERCENT + 1;
+        return percent >= RESTING_PERCENT + 1;
     }
 
     void tighten(double otherPercent) {
         percent = Math.min(percent, otherPercent);
     }
 
-    boolean allowsPair(long now) {
-        bringUpTo(now);
-        return allowanceNanos >= 0;
+    /** In nanoseconds; 0 for none. */
+    long restBeforePair(long now) {
+        return restUntil(0, now);
     }
 
-    /** If it may start now, it is charged from now on. */
-    boolean admits(Trial trial, long now) {
-        if (!isLimited()) return true;
+    long restBefore(Trial trial, long now) {
         double mostNanos = SIDE_EFFECTS * mostLostIn(trial.leadInNanos() + trial.lengthNanos(), trial.instrument());
-        double neededNanos = mostNanos - rate() * HORIZON_NANOS;
+        return mostNanos == 0 ? 0 : restUntil(mostNanos - rate() * HORIZON_NANOS, now);
+    }
+
+    private long restUntil(double neededNanos, long now) {
+        if (!isLimited()) return 0;
         mostNeededNanos = Math.max(mostNeededNanos, neededNanos);
-        bringUpTo(now);
-        if (mostNanos > 0 && allowanceNanos < neededNanos) return false;
-        uncharged = trial;
-        startedNanos = now;
-        return true;
+        // A trial that was dropped has left no figures.
+        if (uncharged != null) allowanceNanos -= SIDE_EFFECTS * mostLostIn(now - startedNanos, uncharged.instrument());
+        uncharged = null;
+        if (hasBegun) allowanceNanos += rate() * (now - countedNanos);
+        // Nothing more is saved up, or a service would pay at its busiest for the time that it idled.
+        allowanceNanos = Math.min(allowanceNanos, mostNeededNanos);
+        hasBegun = true;
+        countedNanos = now;
+        long restNanos = (long) ((neededNanos - allowanceNanos) / rate());
+        return restNanos < SHORTEST_REST_NANOS ? 0 : restNanos;
     }
 
     /**
@@ -76,7 +90,12 @@ public final class CostLimit {
                 wanted.dilationPercent()));
     }
 
-    /** Takes the result of the trial that was admitted last. Its lead-in is taken to have cost as much as its window. */
+    void start(Trial trial, long now) {
+        uncharged = isLimited() ? trial : null;
+        startedNanos = now;
+    }
+
+    /** Takes the result of the trial that was started last. Its lead-in is taken to have cost as much as its window. */
     void charge(Experiment window, long endNanos) {
         if (uncharged == null) return;
         uncharged = null;
@@ -90,20 +109,22 @@ public final class CostLimit {
         allowanceNanos -= SIDE_EFFECTS * lostNanos * (endNanos - startedNanos) / Math.max(1, window.wallNanos());
     }
 
+    /** Takes what was sampled outside the rests. */
+    void charge(Tally tally, int processors) {
+        if (!hasBegun) return;
+        double runningNanos = 0;
+        double inCallsNanos = 0;
+        for (Tally.Samples samples : tally.samples()) {
+            if (samples.stack().isRunning()) runningNanos += samples.nanos();
+            if (samples.stack().setting().kernel() == Stack.Kernel.SYSTEM_CALL) inCallsNanos += samples.nanos();
+        }
+        double callsShare = SHARE_OF_CALLS * inCallsNanos / Math.max(1, Math.max(runningNanos, tally.wallNanos()));
+        allowanceNanos -= tally.wallNanos() * (callsShare + DRIVER_SHARE * Math.min(1, 2.0 / processors));
+    }
+
     private static double mostLostIn(long nanos, Instrument instrument) {
         int percent = Math.max(instrument.speedupPercent(), instrument.slowdownPercent());
         return nanos * Math.min(100, percent + instrument.dilationPercent()) / 100.0;
-    }
-
-    private void bringUpTo(long now) {
-        // A trial that was dropped has left no figures.
-        if (uncharged != null) allowanceNanos -= SIDE_EFFECTS * mostLostIn(now - startedNanos, uncharged.instrument());
-        uncharged = null;
-        if (hasBegun) allowanceNanos += rate() * (now - countedNanos);
-        // Nothing more is saved up, or a service would pay at its busiest for the time that it idled.
-        allowanceNanos = Math.min(allowanceNanos, mostNeededNanos);
-        hasBegun = true;
-        countedNanos = now;
     }
 
     private boolean isLimited() {
@@ -111,6 +132,6 @@ public final class CostLimit {
     }
 
     private double rate() {
-        return Math.max(percent - SAMPLING_PERCENT, percent / 3) / 100;
+        return Math.max(percent - RESTING_PERCENT, percent / 3) / 100;
     }
 }

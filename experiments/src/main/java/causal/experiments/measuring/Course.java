@@ -47,8 +47,8 @@ public abstract class Course {
         return false;
     }
 
-    /** Whether it holds its experiments back so as to cost less. */
-    boolean isResting() {
+    /** Whether it wants neither experiments nor samples for now, so as to cost less. */
+    boolean isResting(long now) {
         return false;
     }
 

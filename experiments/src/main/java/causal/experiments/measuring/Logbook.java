@@ -16,8 +16,8 @@ public interface Logbook {
     /** Those of the code that has run so far. A late plug-in may change them. */
     Profile earlierRuns();
 
-    /** Whether the record has grown so fast that it takes no measurements for a while. */
-    default boolean isResting() {
+    /** Whether the record has grown so fast that it takes no measurements at this age of the run. */
+    default boolean isResting(long ageNanos) {
         return false;
     }
 

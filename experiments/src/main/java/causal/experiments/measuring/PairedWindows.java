@@ -23,7 +23,8 @@ final class PairedWindows extends Course {
     private int finished;
     private boolean hasBegun;
     private long beginNanos;
-    private boolean isResting;
+    private long restEndNanos = Long.MIN_VALUE;
+    private boolean isBetweenPairs;
     /** The next trial of the pair, if it has to wait for the limit on the cost. */
     private @Nullable Trial waiting;
 
@@ -58,27 +59,33 @@ final class PairedWindows extends Course {
         plannedUnit = unit;
         Scheduler scheduler = scheduler();
         scheduler.noteQuota(subject.throttlingPeriodNanos(now));
-        Optional<Trial> trial = isPossible && isTimeFor(now, beginNanos) ? affordable(scheduler, now) : Optional.empty();
+        Optional<Trial> trial =
+                isPossible && isTimeFor(now, beginNanos) ? affordable(scheduler, now) : Optional.empty();
         trial.ifPresent(logbook::announce);
         return trial;
     }
 
     /** It rests between pairs where it can, since windows that lie close together compare best. */
     private Optional<Trial> affordable(Scheduler scheduler, long now) {
-        Optional<Trial> trial = Optional.ofNullable(waiting);
-        if (trial.isEmpty()) {
-            isResting = scheduler.isBetweenPairs() && (!costLimit.allowsPair(now) || logbook.isResting());
-            if (isResting) return Optional.empty();
-            trial = scheduler.next().map(wanted -> settings.speedups().isEmpty() ? costLimit.sized(wanted) : wanted);
+        if (waiting == null) {
+            isBetweenPairs = scheduler.isBetweenPairs();
+            restEndNanos = now + (isBetweenPairs ? costLimit.restBeforePair(now) : 0);
+            if (isResting(now)) return Optional.empty();
+            waiting = scheduler.next().orElse(null);
+            if (waiting == null) return Optional.empty();
         }
-        isResting = trial.isPresent() && !costLimit.admits(trial.get(), now);
-        waiting = isResting ? trial.orElseThrow() : null;
-        return isResting ? Optional.empty() : trial;
+        Trial trial = settings.speedups().isEmpty() ? costLimit.sized(waiting) : waiting;
+        isBetweenPairs = false;
+        restEndNanos = now + costLimit.restBefore(trial, now);
+        if (isResting(now)) return Optional.empty();
+        waiting = null;
+        costLimit.start(trial, now);
+        return Optional.of(trial);
     }
 
     @Override
-    boolean isResting() {
-        return isResting;
+    boolean isResting(long now) {
+        return now < restEndNanos || (isBetweenPairs && logbook.isResting(now - subject.startNanos()));
     }
 
     @Override
@@ -109,6 +116,7 @@ final class PairedWindows extends Course {
     void observe(Tally tally) {
         release(false);
         logbook.add(tally);
+        if (hasBegun) costLimit.charge(tally, logbook.run().processors());
         if (unit == Unit.WORK && !tally.visits().isEmpty()) {
             unit = Unit.AUTOMATIC_POINT;
             restartScheduler();

@@ -66,8 +66,7 @@ public final class Commands {
             shown.addAll(command.shown());
             keys.add(command.key());
         }
-        String classes =
-                modules.sourcesInUse().stream().map(FrameSource::build).collect(Collectors.joining(" "));
+        String classes = modules.sourcesInUse().stream().map(FrameSource::build).collect(Collectors.joining(" "));
         identity = new Joined(shown, Arguments.fingerprint(keys, () -> key), ("joined " + classes).strip());
         return identity;
     }

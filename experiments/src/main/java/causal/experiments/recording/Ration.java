@@ -15,13 +15,11 @@ final class Ration {
 
     private boolean isResting;
 
-    void review(long ageNanos, long bytesWritten) {
+    /** Once it has refused, it waits until there is room for a whole spell. */
+    boolean allowsMore(long ageNanos, long bytesWritten) {
         double doublings = Math.log1p(ageNanos / FIRST_DOUBLING_NANOS) / Math.log(2);
         double allowed = Math.min(MOST_BYTES, FIRST_BYTES + BYTES_PER_DOUBLING * doublings);
         isResting = bytesWritten + (isResting ? SPELL_BYTES : 0) > allowed;
-    }
-
-    boolean isResting() {
-        return isResting;
+        return !isResting;
     }
 }

@@ -76,20 +76,21 @@ public final class Recorder {
     }
 
     public void add(Reading reading) {
-        if (!isResting()) write(journal -> journal.append(reading));
+        if (!isResting(reading.atNanos())) write(journal -> journal.append(reading));
     }
 
     public void add(Tally tally) {
-        if (journal != null) ration.review(tally.startNanos(), journal.writtenBytes());
-        if (ration.isResting())
-            note("this run has written so much to the journal that it is now recorded only in spells."
-                    + "\n  Pass -d SECONDS to profile for a set time, or narrow the scope.");
-        if (isResting()) tallies.flush();
+        if (isResting(tally.startNanos() + tally.wallNanos())) tallies.flush();
         else tallies.add(tally);
     }
 
-    public boolean isResting() {
-        return ration.isResting() || heldBack.size() > MOST_HELD_BACK;
+    /** Whether it takes no samples at this age of the run, and should be given no experiments. */
+    public boolean isResting(long ageNanos) {
+        if (journal == null) return heldBack.size() > MOST_HELD_BACK;
+        if (ration.allowsMore(ageNanos, journal.writtenBytes())) return false;
+        note("this run has written so much to the journal that it is now profiled only in spells."
+                + "\n  Pass -d SECONDS to profile for a set time, or narrow the scope.");
+        return true;
     }
 
     /** Tells the user now, and the report later. */

@@ -112,12 +112,12 @@ final class Profiling implements AutoCloseable {
         console.clearStatus();
     }
 
-    /** Ends the run while its program goes on. Steps send no heartbeat from now on, so the shim stops sampling. */
+    /** Ends the run while its program goes on. Nothing is sampled or recorded from now on. */
     void stop() {
         finish(false);
         conclude(true);
         hasStopped = true;
-        apparatus.shared().putLong(Layout.SHARED_DEADLINE_NS_AT, 0);
+        coordinator.rest();
         apparatus.shared().putLong(Layout.SHARED_AUTOMATIC_AT, 0);
         PerfSamplers perf = apparatus.perf();
         if (perf != null) perf.close();

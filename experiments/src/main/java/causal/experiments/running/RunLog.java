@@ -116,7 +116,9 @@ final class RunLog implements Logbook {
                 startEpochNanos,
                 command.shown(),
                 joined == null
-                        ? apparatus.modules().build(apparatus.processes().living().keySet())
+                        ? apparatus
+                                .modules()
+                                .build(apparatus.processes().living().keySet())
                         : "",
                 canonical(settings.scope()),
                 settings.mode(),
@@ -146,8 +148,8 @@ final class RunLog implements Logbook {
     }
 
     @Override
-    public boolean isResting() {
-        return recorder.isResting();
+    public boolean isResting(long ageNanos) {
+        return recorder.isResting(ageNanos);
     }
 
     @Override

@@ -41,7 +41,8 @@ final class ThreadNames {
             thread.name = name;
             label = name + "#" + counts.merge(name, 1, (count, one) -> count % NUMBERS + one);
         }
-        thread.names = new Names(label, process.isEmpty() ? thread.names.process() : ProcessNames.of(sample.pid(), process));
+        thread.names =
+                new Names(label, process.isEmpty() ? thread.names.process() : ProcessNames.of(sample.pid(), process));
         return thread.names;
     }
 

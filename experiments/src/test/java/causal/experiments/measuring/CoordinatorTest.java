@@ -27,6 +27,8 @@ import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The driver's loop on a clock that never sleeps. Halving either line of the program gains 25 %. */
 class CoordinatorTest {
@@ -42,6 +44,12 @@ class CoordinatorTest {
     private static final class Pages implements Logbook {
         final List<Experiment> experiments = new ArrayList<>();
         final List<Tally> tallies = new ArrayList<>();
+        long fullUntilNanos;
+
+        @Override
+        public boolean isResting(long ageNanos) {
+            return ageNanos < fullUntilNanos;
+        }
 
         @Override
         public RunInfo run() {
@@ -184,6 +192,69 @@ class CoordinatorTest {
         assertThat(pages.experiments)
                 .isNotEmpty()
                 .allSatisfy(window -> assertThat(window.startNanos()).isBetween(2 * SECOND, 5 * SECOND + SECOND / 5));
+    }
+
+    @Test
+    void theDurationIsCompleteOnlyOnceItHasPassed() {
+        start("-w", "2", "-d", "3");
+        runUntil(4 * SECOND);
+        assertThat(course.isComplete(program.nanos())).isFalse();
+        runUntil(6 * SECOND);
+        assertThat(course.isComplete(program.nanos())).isTrue();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"5, 1, ''", "5, 8, ''", "10, 64, ''", "5, 8, -s 100", "20, 8, '-s 0,50,100'"})
+    void aProgramLosesNoMoreThanTheLimitAndStillGetsExperiments(int percent, int threads, String speedups) {
+        program.threads = threads;
+        start(("--max-slowdown " + percent + " " + speedups).strip().split(" "));
+        finishAt(120 * SECOND, true);
+
+        // Sampling is free here, and has 2 points of the limit.
+        assertThat(program.lostPercent()).isPositive().isLessThan(percent - 2.0);
+        assertThat(pages.experiments).hasSizeGreaterThan(15 * percent / 2);
+        assertThat((double) pages.tallies.stream().mapToLong(Tally::wallNanos).sum() / program.sampledNanos)
+                .as("the tallies leave out the rests")
+                .isBetween(0.75, 1.0);
+    }
+
+    @Test
+    void withoutALimitTheSameProgramLosesMuchMoreUntilAJoiningCommandAsksForOne() {
+        program.threads = 8;
+        start();
+        runUntil(10 * SECOND);
+        assertThat(program.lostPercent()).isGreaterThan(8);
+        course.admit(3);
+        finishAt(200 * SECOND, true);
+        assertThat(program.lostPercent()).isLessThan(2);
+    }
+
+    @Test
+    void restsLeaveThePairsWholeAndTheGainsRight() {
+        start("--max-slowdown", "5");
+        finishAt(30 * SECOND, true);
+
+        assertEachSpeedupGainsHalfOfItself(pages.experiments);
+        for (int i = 1; i < pages.experiments.size(); i++) {
+            Experiment before = pages.experiments.get(i - 1);
+            Experiment after = pages.experiments.get(i);
+            if (before.pair() == after.pair() && after.isBaseline())
+                assertThat(after.startNanos() - before.startNanos()).isLessThan(SECOND / 2);
+        }
+        assertThat(program.sampledNanos).isLessThan(20 * SECOND);
+    }
+
+    @Test
+    void aFullJournalSuspendsSamplingAndExperimentsUntilItHasRoom() {
+        start();
+        runUntil(2 * SECOND);
+        pages.fullUntilNanos = 60 * SECOND;
+        finishAt(62 * SECOND, true);
+
+        assertThat(pages.experiments)
+                .noneMatch(window -> window.startNanos() > 3 * SECOND && window.startNanos() < 60 * SECOND)
+                .anyMatch(window -> window.startNanos() > 60 * SECOND);
+        assertThat(program.sampledNanos).isLessThan(5 * SECOND);
     }
 
     @Test

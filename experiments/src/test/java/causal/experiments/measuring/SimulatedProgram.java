@@ -14,7 +14,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** One thread that spends half of each millisecond-long step on each of two lines, and the clock that it runs on. */
+/**
+ * A program that spends half of each millisecond-long step on each of two lines, and the clock that it runs on. With one
+ * thread a speedup holds nothing up. With several that overlap, it does.
+ */
 final class SimulatedProgram implements Subject, Clock {
     static final Location FIRST = Location.line("/src/app.c", 1);
     static final Location SECOND = Location.line("/src/app.c", 2);
@@ -26,6 +29,9 @@ final class SimulatedProgram implements Subject, Clock {
     private Totals tallied = now;
     Instrument inForce = Instrument.NONE;
     boolean stopped;
+    int threads = 1;
+    long sampledNanos;
+    private long beatNanos;
 
     @Override
     public long nanos() {
@@ -37,14 +43,20 @@ final class SimulatedProgram implements Subject, Clock {
         // Each unit of work is stretched by a slowdown, and by the pauses that a dilation adds to the speedup's own.
         double saved = inForce.speedupPercent() / 200.0;
         double virtual = 1 - saved + inForce.slowdownPercent() / 200.0;
-        double wall =
-                inForce.dilationPercent() > 0 ? virtual * 100 / (100 - inForce.dilationPercent()) : virtual + saved;
+        double unhindered = threads == 1 ? virtual + saved : virtual + 2 * saved;
+        double wall = inForce.dilationPercent() > 0 ? virtual * 100 / (100 - inForce.dilationPercent()) : unhindered;
+        if (now.nanos - beatNanos < 2_000_000_000) sampledNanos += nanos;
         long work = stopped ? 0 : Math.round(nanos / wall);
         now = new Totals(
                 now.nanos + nanos,
                 now.pause + Math.round(work * (wall - virtual)),
                 now.work + work,
                 now.selected + work / 2);
+    }
+
+    /** Of its speed, since the start. */
+    double lostPercent() {
+        return 100 - 100.0 * now.work / now.nanos;
     }
 
     @Override
@@ -54,6 +66,7 @@ final class SimulatedProgram implements Subject, Clock {
 
     @Override
     public boolean beat(long nanos) {
+        beatNanos = nanos;
         return true;
     }
 
@@ -100,6 +113,7 @@ final class SimulatedProgram implements Subject, Clock {
             @Override
             public Optional<Experiment> result(Trial trial) {
                 long selected = end.selected - start.selected;
+                long lostNanos = Math.max(0, wallNanos() - (end.work - start.work));
                 return Optional.of(new Experiment(
                         trial.location(),
                         trial.instrument(),
@@ -112,7 +126,7 @@ final class SimulatedProgram implements Subject, Clock {
                         selected,
                         steps(start, end),
                         List.of(),
-                        Health.UNKNOWN,
+                        new Health(0, 0, 0, threads * lostNanos, 0, 0, 0, 0),
                         Experiment.Remote.NONE));
             }
         };
