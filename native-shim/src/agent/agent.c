@@ -1,8 +1,6 @@
 /* The agent's entry. It asks the JVM for the events that the other files need, and passes them on. */
 #include "agent.h"
 
-#include <string.h>
-
 static struct java_agent agent;
 
 static void JNICALL on_thread_start(jvmtiEnv *tool, JNIEnv *jni, jthread thread) {
@@ -22,12 +20,9 @@ static void JNICALL on_class_load(jvmtiEnv *tool, JNIEnv *jni, jthread thread, j
 static void JNICALL on_class_prepare(jvmtiEnv *tool, JNIEnv *jni, jthread thread, jclass type) {
     jint count;
     jmethodID *methods;
-    char *signature;
     if ((*jvmti)->GetClassMethods(jvmti, type, &count, &methods) != JVMTI_ERROR_NONE) return;
     release(methods);
-    if ((*jvmti)->GetClassSignature(jvmti, type, &signature, NULL) != JVMTI_ERROR_NONE) return;
-    if (strcmp(signature, "Lcausal/progress/Progress;") == 0) bind_progress_library(jni, type);
-    release(signature);
+    if (is_progress_library(type)) bind_progress_library(jni, type);
 }
 
 /* While somebody listens to this, the compilers record lines and inlined calls between safepoints too. */
@@ -111,6 +106,7 @@ static bool serve_connection(JNIEnv *jni, const struct java_start *start) {
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return false;
     has_joined = has_joined || join_jvm(jni, !start->jni);
     if (has_joined) describe_jvm(jni);
+    if (has_joined && !start->jni) reconnect_progress_library(jni);
     if (has_joined && prepare_places(jni, start->class_path) && listen_to(JVMTI_EVENT_CLASS_FILE_LOAD_HOOK))
         add_places_to_loaded_classes(jni);
     bool has_started = has_joined && start_describing(jni, connection);

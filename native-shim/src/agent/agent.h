@@ -29,8 +29,13 @@ void forget_methods(void);
 void describe_new_methods(JNIEnv *jni);
 void describe_jvm(JNIEnv *jni);
 
-/* progress.c */
+/* marks.c */
+bool is_progress_library(jclass type);
 void bind_progress_library(JNIEnv *jni, jclass progress);
+/* Tells the library whether a profiler is there now. */
+void reconnect_progress_library(JNIEnv *jni);
+
+/* places.c */
 /* Returns whether there are places to look for in classes. */
 bool prepare_places(JNIEnv *jni, const char *class_path);
 void remove_places(JNIEnv *jni);
@@ -45,5 +50,6 @@ void JNICALL add_places(jvmtiEnv *tool, JNIEnv *jni, jclass redefined, jobject l
 jobject call_method(JNIEnv *jni, jobject object, const char *name, const char *signature, ...);
 jobject call_static(JNIEnv *jni, jclass owner, const char *name, const char *signature, ...);
 jobject new_object(JNIEnv *jni, const char *class_name, const char *signature, ...);
+void for_loaded_classes(JNIEnv *jni, void (*visit_class)(JNIEnv *jni, jclass type));
 /* What toString gives, or an empty text; the caller frees it. */
 char *text_of(JNIEnv *jni, jobject object);

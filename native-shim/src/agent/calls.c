@@ -46,3 +46,18 @@ char *text_of(JNIEnv *jni, jobject object) {
     if (chars) (*jni)->ReleaseStringUTFChars(jni, string, chars);
     return text;
 }
+
+void for_loaded_classes(JNIEnv *jni, void (*visit_class)(JNIEnv *jni, jclass type)) {
+    jint count;
+    jclass *classes;
+    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return;
+    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
+        (*jni)->EnsureLocalCapacity(jni, count + LOCAL_REFERENCES);
+        for (jint i = 0; i < count && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK; i++) {
+            visit_class(jni, classes[i]);
+            (*jni)->PopLocalFrame(jni, NULL);
+        }
+        release(classes);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}

@@ -172,6 +172,7 @@ static void *keep_describing(void *unused) {
         host->kernel_call(SYS_futex, (long)&wake_ups, FUTEX_WAIT_PRIVATE, seen, 0, 0, 0);
     }
     remove_places(jni);
+    reconnect_progress_library(jni);
     (*java_vm)->DetachCurrentThread(java_vm);
     return unused;
 }

@@ -1,3 +1,4 @@
+import causal.progress.Progress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -14,6 +15,7 @@ public class Service {
     static void round() {
         step();
         step();
+        Progress.visit("mark");
     }
 
     public static void main(String[] args) throws Exception {

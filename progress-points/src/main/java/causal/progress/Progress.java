@@ -15,9 +15,9 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class Progress {
     private static final int NO_POINT = -1;
-    private static final boolean PROFILING = agentIsLoaded();
     private static final Map<String, Integer> THROUGHPUT_POINTS = new ConcurrentHashMap<>();
     private static final Map<String, Integer> LATENCY_POINTS = new ConcurrentHashMap<>();
+    private static volatile boolean profiling = agentIsLoaded();
 
     /** An open request, which closing ends. */
     public interface Scope extends AutoCloseable {
@@ -29,27 +29,27 @@ public final class Progress {
 
     /** Counts one visit to a throughput point. */
     public static void visit(String name) {
-        if (PROFILING) nativeVisit(point(name, false));
+        if (profiling) nativeVisit(point(name, false));
     }
 
     /** Opens a request at a latency point. */
     public static void begin(String name) {
-        if (PROFILING) nativeBegin(point(name, true));
+        if (profiling) nativeBegin(point(name, true));
     }
 
     /** Closes the latest open request with this name, if there is one. Another thread may have opened it. */
     public static void end(String name) {
-        if (PROFILING) nativeEnd(point(name, true));
+        if (profiling) nativeEnd(point(name, true));
     }
 
     /** Starts a request at a latency point, and returns the token that finishes it. */
     public static long start(String name) {
-        return PROFILING ? nativeStart(point(name, true)) : 0;
+        return profiling ? nativeStart(point(name, true)) : 0;
     }
 
     /** Finishes that request, on any thread or in any profiled process of this host. */
     public static void finish(String name, long token) {
-        if (PROFILING) nativeFinish(point(name, true), token);
+        if (profiling) nativeFinish(point(name, true), token);
     }
 
     /** Opens a request at a latency point, for a {@code try} with resources. */
@@ -66,6 +66,14 @@ public final class Progress {
         // Refused names are not kept, so the map is no larger than the profiler's table.
         if (point != NO_POINT) points.put(name, point);
         return point;
+    }
+
+    /** The agent calls this when a profiler attaches or leaves. Each one numbers the points in its own way. */
+    @SuppressWarnings("UnusedMethod")
+    private static void reconnect(boolean isConnected) {
+        THROUGHPUT_POINTS.clear();
+        LATENCY_POINTS.clear();
+        profiling = isConnected;
     }
 
     private static boolean agentIsLoaded() {

@@ -287,11 +287,13 @@ class AttachTest {
     @Test
     @Tag("slow")
     void aJvmGetsEachRunsOwnPlacesAndLosesThemAgain() {
-        new Command(folder, "javac", "-g", "-d", ".", SOURCES.resolve("Service.java")).succeed();
-        start("java", "-XX:+DisableAttachMechanism", "-Xlog:redefine+class+load:file=changes", "-cp", ".", "Service");
+        Path jar = Product.STAGE.resolve("share/java/rocprof-sys-causal-progress.jar");
+        new Command(folder, "javac", "-g", "-cp", jar, "-d", ".", SOURCES.resolve("Service.java")).succeed();
+        start("java", "-XX:+DisableAttachMechanism", "-Xlog:redefine+class+load:file=changes", "-cp", jar + ":.", "Service");
         profileUntilVisited(0, "Service.step", "--progress", "Service.step");
+        assertThat(visitedPoints(0)).containsOnly("Service.step", "mark");
         profileUntilVisited(1, "Service.round", "--progress", "Service.round");
-        assertThat(visitedPoints(1)).containsOnly("Service.round");
+        assertThat(visitedPoints(1)).containsOnly("Service.round", "mark");
         assertThat(hasSampled("Service.java", "step")).isTrue();
         Profiled.waitUntil("the class", () -> read(folder.resolve("changes")).contains("name=Service, count=4"));
         expectUnharmed();

@@ -1,44 +1,88 @@
 package causal.experiments.measuring;
 
+import causal.analysis.estimation.Prediction;
 import causal.core.Experiment;
 import causal.core.Instrument;
+import causal.core.Stack;
+import causal.core.Tally;
 import causal.experiments.scheduling.Trial;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps the program's loss of speed within a percentage. Time earns an allowance, and each experiment is charged for the
- * time that it held threads up. The next pair of windows waits until that has been earned back.
+ * Keeps the program's loss of speed within a percentage. Time earns an allowance, which pays for sampling and for the time
+ * that windows hold threads up. What is owed after a pair of windows is earned back by a rest, in which nothing is sampled.
+ * No window starts that could leave more owed than a few seconds earn.
  */
-final class CostLimit {
-    /** What sampling costs, with or without an experiment. */
-    private static final double SAMPLING_PERCENT = 2;
+public final class CostLimit {
+    /** The signals of perf events go on during a rest. Those of timers cost less. */
+    private static final double RESTING_PERCENT = 2;
+    /** Following the calls of Redis, which spends two thirds of its time in them, costs it 6 %. */
+    private static final double SHARE_OF_CALLS = 0.1;
+    /** What the driver takes of one processor while it experiments. A program that fills two loses as much. */
+    private static final double DRIVER_SHARE = 0.06;
     /** Pauses have side effects, such as cold caches and clients that fall asleep. */
     private static final double SIDE_EFFECTS = 1.2;
-    /** No window may cost more than this much time earns, and no more than that is saved up. */
+    /** As much as this time earns may be owed. */
     private static final double HORIZON_NANOS = 3e9;
 
-    private static final int GENTLEST_PERCENT = 10;
+    private static final long SHORTEST_REST_NANOS = 100_000_000;
+    private static final int STEP_PERCENT = 25;
 
-    private final boolean isLimited;
-    private final double rate;
+    private double percent;
     private double allowanceNanos;
+    private double mostNeededNanos;
     private long countedNanos;
     private boolean hasBegun;
+    private @Nullable Trial uncharged;
+    private long startedNanos;
 
+    /** 100 is no limit. */
     CostLimit(double percent) {
-        isLimited = percent < 100;
-        rate = Math.max(percent - SAMPLING_PERCENT, percent / 4) / 100;
+        this.percent = percent;
     }
 
-    boolean allowsPair(long now) {
-        earnUntil(now);
-        return !isLimited || allowanceNanos >= 0;
+    /** Whether the limit leaves room for perf events beside the experiments. */
+    public static boolean affordsPerf(double percent) {
+        return percent >= RESTING_PERCENT + 1;
     }
 
-    /** A long window gets a gentler instrument. */
+    void tighten(double otherPercent) {
+        percent = Math.min(percent, otherPercent);
+    }
+
+    /** In nanoseconds; 0 for none. */
+    long restBeforePair(long now) {
+        return restUntil(0, now);
+    }
+
+    long restBefore(Trial trial, long now) {
+        double mostNanos = SIDE_EFFECTS * mostLostIn(trial.leadInNanos() + trial.lengthNanos(), trial.instrument());
+        return mostNanos == 0 ? 0 : restUntil(mostNanos - rate() * HORIZON_NANOS, now);
+    }
+
+    private long restUntil(double neededNanos, long now) {
+        if (!isLimited()) return 0;
+        mostNeededNanos = Math.max(mostNeededNanos, neededNanos);
+        // A trial that was dropped has left no figures.
+        if (uncharged != null) allowanceNanos -= SIDE_EFFECTS * mostLostIn(now - startedNanos, uncharged.instrument());
+        uncharged = null;
+        if (hasBegun) allowanceNanos += rate() * (now - countedNanos);
+        // Nothing more is saved up, or a service would pay at its busiest for the time that it idled.
+        allowanceNanos = Math.min(allowanceNanos, mostNeededNanos);
+        hasBegun = true;
+        countedNanos = now;
+        long restNanos = (long) ((neededNanos - allowanceNanos) / rate());
+        return restNanos < SHORTEST_REST_NANOS ? 0 : restNanos;
+    }
+
+    /**
+     * A long window gets a gentler instrument, and so do the others of its pair, which are as long. None goes below the
+     * speedup that the report gives: a smaller one would cost more in all for the same answer, and could miss a knee.
+     */
     Trial sized(Trial trial) {
-        if (!isLimited) return trial;
-        double fitting = 100 * rate * HORIZON_NANOS / (trial.leadInNanos() + trial.lengthNanos());
-        int most = (int) Math.max(GENTLEST_PERCENT, Math.min(100, fitting - fitting % GENTLEST_PERCENT));
+        if (!isLimited()) return trial;
+        double fitting = 100 * rate() * HORIZON_NANOS / SIDE_EFFECTS / Math.max(1, trial.lengthNanos());
+        int most = (int) Math.max(Prediction.REPORTED_SPEEDUP, Math.min(100, fitting - fitting % STEP_PERCENT));
         Instrument wanted = trial.instrument();
         return trial.with(new Instrument(
                 Math.min(most, wanted.speedupPercent()),
@@ -46,18 +90,48 @@ final class CostLimit {
                 wanted.dilationPercent()));
     }
 
-    /** The plan was in force for {@code elapsedNanos}, of which the window is a part. */
-    void charge(Experiment window, long elapsedNanos) {
-        double owedNanos = window.pauseNanos()
-                + window.selectedNanos() * window.instrument().slowdownPercent() / 100.0;
-        // Several threads pause at once, and one that is blocked anyway does not pause at all.
-        double lostNanos = Math.min(Math.min(window.health().pausedNanos(), owedNanos), window.wallNanos());
-        allowanceNanos -= SIDE_EFFECTS * lostNanos * elapsedNanos / Math.max(1, window.wallNanos());
+    void start(Trial trial, long now) {
+        uncharged = isLimited() ? trial : null;
+        startedNanos = now;
     }
 
-    private void earnUntil(long now) {
-        if (hasBegun) allowanceNanos = Math.min(allowanceNanos + rate * (now - countedNanos), rate * HORIZON_NANOS);
-        hasBegun = true;
-        countedNanos = now;
+    /** Takes the result of the trial that was started last. Its lead-in is taken to have cost as much as its window. */
+    void charge(Experiment window, long endNanos) {
+        if (uncharged == null) return;
+        uncharged = null;
+        double owedNanos = window.pauseNanos()
+                + window.selectedNanos() * window.instrument().slowdownPercent() / 100.0
+                + window.health().overshootNanos();
+        // A thread that is blocked anyway does not pause, and the threads of a pool pause at the same time.
+        double lostNanos = Math.min(
+                Math.min(owedNanos, window.health().pausedNanos()),
+                mostLostIn(window.wallNanos(), window.instrument()));
+        allowanceNanos -= SIDE_EFFECTS * lostNanos * (endNanos - startedNanos) / Math.max(1, window.wallNanos());
+    }
+
+    /** Takes what was sampled outside the rests. */
+    void charge(Tally tally, int processors) {
+        if (!hasBegun) return;
+        double runningNanos = 0;
+        double inCallsNanos = 0;
+        for (Tally.Samples samples : tally.samples()) {
+            if (samples.stack().isRunning()) runningNanos += samples.nanos();
+            if (samples.stack().setting().kernel() == Stack.Kernel.SYSTEM_CALL) inCallsNanos += samples.nanos();
+        }
+        double callsShare = SHARE_OF_CALLS * inCallsNanos / Math.max(1, Math.max(runningNanos, tally.wallNanos()));
+        allowanceNanos -= tally.wallNanos() * (callsShare + DRIVER_SHARE * Math.min(1, 2.0 / processors));
+    }
+
+    private static double mostLostIn(long nanos, Instrument instrument) {
+        int percent = Math.max(instrument.speedupPercent(), instrument.slowdownPercent());
+        return nanos * Math.min(100, percent + instrument.dilationPercent()) / 100.0;
+    }
+
+    private boolean isLimited() {
+        return percent < 100;
+    }
+
+    private double rate() {
+        return Math.max(percent - RESTING_PERCENT, percent / 3) / 100;
     }
 }

@@ -5,6 +5,8 @@ import causal.experiments.cli.RunSettings;
 import causal.experiments.launch.Console;
 import causal.experiments.launch.Executable;
 import causal.experiments.launch.Starter;
+import causal.experiments.protocol.ListeningPorts;
+import causal.experiments.protocol.SharedMemory;
 import causal.experiments.recording.Summaries;
 import java.util.concurrent.Future;
 
@@ -30,7 +32,8 @@ public final class AttachedRun {
         Future<?> interruption = starter.interruption();
         try (var profiling = new Profiling(settings, Executable.PROFILABLE, starter, console, summaries)) {
             AttachedRun run;
-            try (var attachment = Attachment.to(settings.pid(), profiling.apparatus.shared(), starter.environment(), pid -> {})) {
+            SharedMemory shared = profiling.apparatus.shared();
+            try (var attachment = Attachment.to(settings.pid(), shared, starter.environment(), pid -> ListeningPorts.mark(pid, shared))) {
                 console.note("attached to process " + settings.pid() + (settings.durationSeconds() > 0 ? "." : ". Ctrl-C detaches and shows the findings."));
                 run = new AttachedRun(profiling, attachment, interruption);
                 run.measure();
@@ -55,8 +58,9 @@ public final class AttachedRun {
     /** The duration counts from the first experiment. A program that gives no cause for one is not waited for longer. */
     private boolean isPastDuration(long startNanos) {
         long now = System.nanoTime();
+        if (profiling.observer.isWarmingUp()) return false;
         if (profiling.course.hasBegun()) return profiling.course.isPastDuration(now);
-        return !profiling.observer.isWarmingUp() && profiling.course.isPastDuration(now - (startNanos - profiling.observer.startNanos()));
+        return profiling.course.isPastDuration(now - (startNanos - profiling.observer.startNanos()));
     }
 
     private boolean isOver() {

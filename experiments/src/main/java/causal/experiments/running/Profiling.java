@@ -12,13 +12,15 @@ import causal.experiments.launch.Ranks;
 import causal.experiments.launch.Starter;
 import causal.experiments.measuring.Apparatus;
 import causal.experiments.measuring.Coordinator;
+import causal.experiments.measuring.CostLimit;
 import causal.experiments.measuring.Course;
 import causal.experiments.measuring.Observer;
+import causal.experiments.recording.Commands;
 import causal.experiments.recording.Recorder;
 import causal.experiments.recording.Summaries;
 import causal.experiments.sampling.PerfSamplers;
 import causal.experiments.system.Clock;
-import causal.experiments.system.ProcFiles;
+import causal.shim.Layout;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 
@@ -26,6 +28,8 @@ import java.util.function.BooleanSupplier;
 final class Profiling implements AutoCloseable {
     /** A run that has made no progress by then is recorded anyway. */
     private static final long PATIENCE_NANOS = 5_000_000_000L;
+
+    private static final long STOPPED_NAP_NANOS = 250_000_000;
 
     final Recorder recorder;
     final Apparatus apparatus;
@@ -40,6 +44,8 @@ final class Profiling implements AutoCloseable {
     private final RunLog log;
     private final Coordinator coordinator;
     private final Diagnosis diagnosis;
+    private boolean hasStopped;
+    private boolean hasBadScope;
 
     Profiling(RunSettings settings, Executable executable, Starter starter, Console console, Summaries summaries) {
         this.settings = settings;
@@ -69,6 +75,7 @@ final class Profiling implements AutoCloseable {
         if (settings.pid() != 0 && settings.backend() == Backend.PERF)
             throw new UserError("--pid samples with timers only.", "Drop -b perf.");
         if (settings.backend() == Backend.TIMER || settings.pid() != 0) return false;
+        if (settings.backend() == Backend.AUTO && !CostLimit.affordsPerf(settings.maxSlowdownPercent())) return false;
         Optional<String> obstacle = PerfSamplers.obstacle();
         if (obstacle.isEmpty()) return true;
         String remedy = "Set kernel.perf_event_paranoid to 2 or less, and allow perf_event_open in the container";
@@ -82,15 +89,53 @@ final class Profiling implements AutoCloseable {
     }
 
     void step(BooleanSupplier isOver) {
+        if (hasStopped) {
+            // A new process waits for this.
+            apparatus.places().searchNewModules();
+            if (!isOver.getAsBoolean()) Clock.REAL.nap(STOPPED_NAP_NANOS);
+            return;
+        }
         if (!job.followLeader()) coordinator.step(isOver);
         if (job.isRecordedElsewhere()) return;
         diagnosis.warnEarly();
         if (!recorder.hasBegun() && System.nanoTime() - observer.startNanos() > PATIENCE_NANOS) log.run();
     }
 
+    /** Call it between steps. */
+    void admit(Commands.Command command, double maxSlowdownPercent) {
+        log.admit(command);
+        course.admit(maxSlowdownPercent);
+    }
+
     void finish(boolean ranToItsEnd) {
-        coordinator.finish(ranToItsEnd);
+        if (!hasStopped) coordinator.finish(ranToItsEnd);
         console.clearStatus();
+    }
+
+    /** Ends the run while its program goes on. Nothing is sampled or recorded from now on. */
+    void stop() {
+        finish(false);
+        conclude(true);
+        hasStopped = true;
+        coordinator.rest();
+        apparatus.shared().putLong(Layout.SHARED_AUTOMATIC_AT, 0);
+        PerfSamplers perf = apparatus.perf();
+        if (perf != null) perf.close();
+    }
+
+    boolean hasStopped() {
+        return hasStopped;
+    }
+
+    boolean givesRunTime() {
+        return diagnosis.givesRunTime();
+    }
+
+    /** Call it between steps. */
+    void bringJournalUpToDate() {
+        if (!hasStopped) coordinator.tally();
+        if (!recorder.hasBegun() && observer.hasVisits()) log.run();
+        recorder.flush();
     }
 
     boolean showedNothing() {
@@ -99,25 +144,28 @@ final class Profiling implements AutoCloseable {
 
     void showFindingsSoFar() {
         if (job.isRecordedElsewhere() || starter.standing() == Starter.Standing.INNER) return;
+        if (!recorder.hasBegun()) log.run();
+        console.clearStatus();
         recorder.flush();
         summaries.showSoFar(settings.output());
     }
 
     /** Returns whether the scope flags matched no code. */
     boolean conclude(boolean isFinal) {
+        if (hasStopped) return hasBadScope;
         if (job.isRecordedElsewhere()) {
             if (starter.standing() == Starter.Standing.ALONE) summaries.add(settings, log.id, true, false);
             return false;
         }
         if (!recorder.hasBegun()) log.run();
         boolean isExplained = job.conclude(course.experiments());
-        boolean badScope = diagnosis.conclude(
+        hasBadScope = diagnosis.conclude(
                 isExplained ? 1 : course.experiments(),
                 isFinal,
                 !RunLog.canonical(settings.scope()).isEmpty());
         recorder.flush();
         summaries.add(settings, log.id, apparatus.collector().samples() > 0, isFinal);
-        return badScope;
+        return hasBadScope;
     }
 
     @Override

@@ -1,5 +1,4 @@
-/* Progress points in Java: the library's native methods, and the places that the user names, which the driver's class
- * Rewriter adds to classes as they are loaded. */
+/* The places that the user names, which the driver's class Rewriter adds to classes as they are loaded. */
 #include "agent.h"
 
 #include <limits.h>
@@ -19,38 +18,17 @@ static char *_Atomic changed_classes[4096];
 static _Atomic unsigned changed_count;
 static __thread bool is_rewriting, carries_virtual_threads;
 
-static int checked(jint point) { return point >= 0 && point < MAX_POINTS ? point : -1; }
-
-static jint JNICALL find_point(JNIEnv *jni, jclass owner, jstring name, jboolean is_latency) {
-    char *text = text_of(jni, name);
-    int point = host->point_named(text, is_latency ? POINT_LATENCY : 0);
-    free(text);
-    return point;
-}
-
-static void JNICALL visit(JNIEnv *jni, jclass owner, jint point) { host->add_visits(checked(point), 1); }
-static void JNICALL begin(JNIEnv *jni, jclass owner, jint point) { host->begin_request(CALLER, checked(point)); }
-static void JNICALL end(JNIEnv *jni, jclass owner, jint point) { host->end_request(CALLER, checked(point)); }
-
-static jlong JNICALL start(JNIEnv *jni, jclass owner, jint point) {
-    return (jlong)host->start_request(CALLER, checked(point));
-}
-
-static void JNICALL finish(JNIEnv *jni, jclass owner, jint point, jlong token) {
-    host->finish_request(CALLER, checked(point), token);
-}
-
 static int point_of(jint place) {
     return place / MAX_PLACES == LOAD(round_of_places) ? LOAD(point_of_place[(unsigned)place % MAX_PLACES]) : -1;
 }
 
-static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { visit(jni, owner, point_of(place)); }
-static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { end(jni, owner, point_of(place)); }
+static void JNICALL visit_place(JNIEnv *jni, jclass owner, jint place) { host->add_visits(point_of(place), 1); }
+static void JNICALL end_place(JNIEnv *jni, jclass owner, jint place) { host->end_request(CALLER, point_of(place)); }
 
 /* The calls of one thread nest, but those of the virtual threads that take turns on it do not. */
 static void JNICALL begin_place(JNIEnv *jni, jclass owner, jint place) {
     bool nests = host->shared->places.all[(unsigned)place % MAX_PLACES].kind == PLACE_CALL && !carries_virtual_threads;
-    (nests ? host->begin_nested_request : host->begin_request)(CALLER, checked(point_of(place)));
+    (nests ? host->begin_nested_request : host->begin_request)(CALLER, point_of(place));
 }
 
 void note_thread(JNIEnv *jni, jthread thread) {
@@ -59,18 +37,6 @@ void note_thread(JNIEnv *jni, jthread thread) {
         return;
     carries_virtual_threads = strcmp(signature, "Ljdk/internal/misc/CarrierThread;") == 0;
     release(signature);
-}
-
-void bind_progress_library(JNIEnv *jni, jclass progress) {
-    static const JNINativeMethod NATIVES[] = {{"nativePoint", "(Ljava/lang/String;Z)I", find_point},
-                                              {"nativeBegin", "(I)V", begin},
-                                              {"nativeEnd", "(I)V", end},
-                                              {"nativeVisit", "(I)V", visit},
-                                              {"nativeStart", "(I)J", start},
-                                              {"nativeFinish", "(IJ)V", finish}};
-    /* One by one, since an older library lacks some. */
-    for (size_t i = 0; i < COUNT_OF(NATIVES); i++)
-        if ((*jni)->RegisterNatives(jni, progress, &NATIVES[i], 1) != JNI_OK) (*jni)->ExceptionClear(jni);
 }
 
 static size_t place_count(void) { return (size_t)clamp((int64_t)LOAD(host->shared->places.count), 0, MAX_PLACES); }
@@ -159,21 +125,6 @@ static void add_places_to(JNIEnv *jni, jclass type) {
                      "its class was loaded early, and the JVM refused to change it (JVMTI error %d)", error);
         return;
     }
-}
-
-static void for_loaded_classes(JNIEnv *jni, void (*visit_class)(JNIEnv *jni, jclass type)) {
-    jint count;
-    jclass *classes;
-    if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK) return;
-    if ((*jvmti)->GetLoadedClasses(jvmti, &count, &classes) == JVMTI_ERROR_NONE) {
-        (*jni)->EnsureLocalCapacity(jni, count + LOCAL_REFERENCES);
-        for (jint i = 0; i < count && (*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) == JNI_OK; i++) {
-            visit_class(jni, classes[i]);
-            (*jni)->PopLocalFrame(jni, NULL);
-        }
-        release(classes);
-    }
-    (*jni)->PopLocalFrame(jni, NULL);
 }
 
 void add_places_to_loaded_classes(JNIEnv *jni) { for_loaded_classes(jni, add_places_to); }
