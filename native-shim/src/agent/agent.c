@@ -116,7 +116,8 @@ static bool serve_connection(JNIEnv *jni, const struct java_start *start) {
 
 EXPORT start_java_agent rocprofsys_causal_start_java_agent;
 
-const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_host *given, const struct java_start *start) {
+const struct java_agent *rocprofsys_causal_start_java_agent(const struct java_host *given,
+                                                            const struct java_start *start) {
     JNIEnv *jni = start->jni;
     host = given;
     java_vm = start->vm;

@@ -167,7 +167,8 @@ static void *keep_describing(void *unused) {
     JavaVMAttachArgs arguments = {.version = JNI_VERSION_1_8, .name = "rocprof-sys-causal", .group = system_group};
     if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, (void **)&jni, &arguments) != JNI_OK) return unused;
     host->set_jni(NULL);
-    for (uint32_t seen = LOAD(wake_ups); served_connection && host->connection() == served_connection; seen = LOAD(wake_ups)) {
+    for (uint32_t seen = LOAD(wake_ups); served_connection && host->connection() == served_connection;
+         seen = LOAD(wake_ups)) {
         describe_new_methods(jni);
         host->kernel_call(SYS_futex, (long)&wake_ups, FUTEX_WAIT_PRIVATE, seen, 0, 0, 0);
     }

@@ -155,8 +155,8 @@ void remove_places(JNIEnv *jni) {
 static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
     struct named_place *place = &host->shared->places.all[index];
     jstring text = (*jni)->NewStringUTF(jni, place->text);
-    jbyteArray changed =
-        call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text, (jint)place->kind, (jint)(LOAD(round_of_places) * MAX_PLACES + index));
+    jbyteArray changed = call_static(jni, rewriter, "rewrite", "([BLjava/lang/String;II)[B", file, text,
+                                     (jint)place->kind, (jint)(LOAD(round_of_places) * MAX_PLACES + index));
     report_exception(jni, place, 1);
     if (!changed) return NULL;
     STORE(point_of_place[index], host->point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY));

@@ -136,7 +136,9 @@ bool credit_sample(struct books *books, struct attribution attribution, int64_t 
 
 struct books *enter_shim(struct books *books, const struct registers *caller) {
     /* A call from no deeper than the last wrapper means that the program jumped out of that one. */
-    if (!books || (books->phase != IN_PROGRAM && caller->sp < books->wrapper_sp) || !is_connected() || !is_current(books)) return NULL;
+    if (!books || (books->phase != IN_PROGRAM && caller->sp < books->wrapper_sp) || !is_connected() ||
+        !is_current(books))
+        return NULL;
     books->wrapper_sp = caller->sp;
     set_phase(books, IN_SHIM);
     return books;

@@ -31,7 +31,8 @@ void before_waking(const struct registers *caller) {
 }
 
 static struct books *begin(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns, bool is_lock) {
-    struct books *books = enter_shim((this_books && is_current(this_books)) || !adopt_thread ? this_books : adopt_thread(), caller);
+    struct books *books =
+        enter_shim((this_books && is_current(this_books)) || !adopt_thread ? this_books : adopt_thread(), caller);
     if (!books) return NULL;
     catch_up();
     struct account *account = &books->account;

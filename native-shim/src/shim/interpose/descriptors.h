@@ -14,8 +14,8 @@ struct served *served_on(int descriptor);
 void note_listening(int descriptor);
 
 /* An exchange is a question to something outside, and its answer. This notes that the thread has just asked for
- * something there, and hands that back once, for the call that has waited for the answer. If it has waited for a client, it
- * is marked as idle. */
+ * something there, and hands that back once, for the call that has waited for the answer. If it has waited for a
+ * client, it is marked as idle. */
 void note_exchange(int descriptor);
 struct exchange take_exchange(int descriptor);
 

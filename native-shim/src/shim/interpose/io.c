@@ -8,7 +8,8 @@
 
 static word await_input(const struct registers *caller, void *real, const word *words, int descriptor) {
     /* A wait for something outside earns from its start, and one for a client must not. */
-    struct books *books = begin_paced_call(caller, served_on(descriptor) ? FOR_PEER : descriptor_kind(descriptor), NO_TIMEOUT);
+    struct books *books =
+        begin_paced_call(caller, served_on(descriptor) ? FOR_PEER : descriptor_kind(descriptor), NO_TIMEOUT);
     word result = call_libc(real, words);
     if (!books) return result;
     enum wait_kind kind = descriptor_kind(descriptor);

@@ -16,7 +16,8 @@ static word spawning(const struct registers *caller, void *real, const word *wor
 /* A sample that is on its way as the process is replaced would find no handler, and kill. Only perf events send
  * such samples, and a process that was attached to has none. */
 static word executing(const struct registers *caller, void *real, const word *words) {
-    bool may_be_sampled = this_sampler && has_reported(this_sampler) && !in_borrowed_memory() && is_connected() && !was_loaded_late;
+    bool may_be_sampled =
+        this_sampler && has_reported(this_sampler) && !in_borrowed_memory() && is_connected() && !was_loaded_late;
     if (may_be_sampled) give_up_sample_signal();
     word result = spawning(caller, real, words);
     if (may_be_sampled) take_sample_signal();

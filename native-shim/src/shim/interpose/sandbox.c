@@ -12,7 +12,9 @@
 #include <sys/prctl.h>
 
 /* Strict mode, which has no filter, allows nothing that we need. */
-static bool forbids(const struct sock_fprog *filter, long call) { return !filter || filter_verdict(filter->filter, filter->len, (uint32_t)call) != CALL_ALLOWED; }
+static bool forbids(const struct sock_fprog *filter, long call) {
+    return !filter || filter_verdict(filter->filter, filter->len, (uint32_t)call) != CALL_ALLOWED;
+}
 
 static void stop_profiling(void) {
     disconnect();

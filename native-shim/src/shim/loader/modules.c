@@ -184,7 +184,8 @@ void list_initial_modules(void) {
 static bool await_turn_to_search(void) {
     for (int64_t end = now_ns() + LONGEST_WAIT_FOR_SEARCH_NS; atomic_flag_test_and_set(&searching);) {
         if (now_ns() > end) return false;
-        KERNEL(SYS_futex, &unloading, FUTEX_WAIT_PRIVATE, LOAD(unloading), &(struct timespec){.tv_nsec = 50 * MICROSECOND});
+        KERNEL(SYS_futex, &unloading, FUTEX_WAIT_PRIVATE, LOAD(unloading),
+               &(struct timespec){.tv_nsec = 50 * MICROSECOND});
     }
     return true;
 }

@@ -8,7 +8,8 @@ struct runtime {
     void (*follow)(void);
     bool needs_no_driver;
     bool can_start_late; /* its wrappers need not have seen the library start */
-    /* For a process that was attached to. The orders' files are closed after the first. The second runs in a handler. */
+    /* For a process that was attached to. The orders' files are closed after the first. The second runs in a handler.
+     */
     void (*attach)(const struct attach_orders *orders);
     void (*detach)(void);
 };
@@ -16,4 +17,6 @@ struct runtime {
 extern const struct runtime __start_runtimes[] __attribute__((visibility("hidden"))),
     __stop_runtimes[] __attribute__((visibility("hidden")));
 
-#define RUNTIME(...) __attribute__((used, section("runtimes"), aligned(sizeof(void *)))) static const struct runtime REGISTERED = {__VA_ARGS__};
+#define RUNTIME(...)                                                                                                   \
+    __attribute__((used, section("runtimes"), aligned(sizeof(void *)))) static const struct runtime REGISTERED = {     \
+        __VA_ARGS__};

@@ -109,7 +109,8 @@ EXPORT int sigaction(int number, const struct sigaction *action, struct sigactio
 
 void catch_overflow_signal(void) {
     struct kernel_action current = {0};
-    if (was_loaded_late || KERNEL(SYS_rt_sigaction, SIGIO, NULL, &current, sizeof current.mask) != 0 || current.handler) return;
+    if (was_loaded_late || KERNEL(SYS_rt_sigaction, SIGIO, NULL, &current, sizeof current.mask) != 0 || current.handler)
+        return;
     program_actions[SIGIO] = current;
     current = kernel_action_of(stand_in, SA_SIGINFO | SA_ONSTACK | SA_RESTART, UINT64_MAX);
     KERNEL(SYS_rt_sigaction, SIGIO, &current, NULL, sizeof current.mask);

@@ -34,7 +34,8 @@ static bool replace_listed(int id, int old, int fresh) {
     enum { REACH = 256 };
     for (unsigned i = 0; i < REACH; i++) {
         int expected = old;
-        if (atomic_compare_exchange_strong(&listed[((unsigned)id + i) % COUNT_OF(listed)], &expected, fresh)) return true;
+        if (atomic_compare_exchange_strong(&listed[((unsigned)id + i) % COUNT_OF(listed)], &expected, fresh))
+            return true;
     }
     return false;
 }
@@ -61,7 +62,8 @@ void delete_all_timers(void) {
 
 /* Returns its id, or a negative errno value. */
 static int create_timer(clockid_t clock, int tid, int mark) {
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = mark};
+    struct sigevent event = {
+        .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_int = mark};
     event._sigev_un._tid = tid;
     int id = -1;
     if (!open_signal_source()) return -ENOTCONN;

@@ -10,7 +10,9 @@ static int begin_directly(const char *label) { return begin_request(CALLER, poin
 static int end_directly(const char *label) { return end_request(CALLER, point_named(label, POINT_LATENCY)), 0; }
 
 static uint64_t start_directly(const char *label) { return start_request(CALLER, point_named(label, POINT_LATENCY)); }
-static void finish_directly(const char *label, uint64_t token) { finish_request(CALLER, point_named(label, POINT_LATENCY), token); }
+static void finish_directly(const char *label, uint64_t token) {
+    finish_request(CALLER, point_named(label, POINT_LATENCY), token);
+}
 
 /* While this word of our library's is IDLE, the macros call nothing. */
 enum { IDLE = 1, CONFIGURED };
@@ -43,7 +45,8 @@ static void bypass_library(void) {
         {"rocprofsys_causal_finish", finish_directly, real + 11},
     };
     /* Only ours has both generations. */
-    if (was_loaded_late || !first_definition("rocprofsys_user_progress") != !first_definition("rocprofsys_causal_progress"))
+    if (was_loaded_late ||
+        !first_definition("rocprofsys_user_progress") != !first_definition("rocprofsys_causal_progress"))
         redirect_imports(ALL, COUNT_OF(ALL));
 }
 

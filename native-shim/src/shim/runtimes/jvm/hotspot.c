@@ -21,7 +21,7 @@ enum { FRAMES_TO_PLACE_A_CALL = 32, FRAMES_OF_A_SITE = 12 };
 
 static const struct java_agent *_Atomic java_agent;
 static _Atomic uint32_t agents_connection; /* its numbers for methods mean nothing to another driver */
-static THREAD_LOCAL void *own_jni; /* while this is a Java thread */
+static THREAD_LOCAL void *own_jni;         /* while this is a Java thread */
 static struct module jvm;
 static void *real_create, *real_dlsym;
 
@@ -68,8 +68,9 @@ static void set_jni(void *jni) {
 static uint32_t connection(void) { return is_connected() ? LOAD(connection_number) + 1 : 0; }
 
 static void start_agent(const char *library, struct java_start start) {
-    static struct java_host host = {NULL, kernel_call, connection, set_jni, point_named, add_visits,
-                                    begin_request, begin_nested_request, end_request, start_request, finish_request};
+    static struct java_host host = {NULL,        kernel_call,   connection,    set_jni,
+                                    point_named, add_visits,    begin_request, begin_nested_request,
+                                    end_request, start_request, finish_request};
     static start_java_agent *entry;
     static struct frame_source source = {.add_frames = add_java_frames};
     uint32_t started_for = connection();
@@ -95,7 +96,9 @@ static void start_agent(const char *library, struct java_start start) {
 
 static int create_java_vm(void **vm, void **jni, void *arguments) {
     int result = ((int (*)(void **, void **, void *))real_create)(vm, jni, arguments);
-    if (result == 0) start_agent(jvm_memory(shared)->agent, (struct java_start){.vm = *vm, .jni = *jni, .class_path = jvm_memory(shared)->class_path});
+    if (result == 0)
+        start_agent(jvm_memory(shared)->agent,
+                    (struct java_start){.vm = *vm, .jni = *jni, .class_path = jvm_memory(shared)->class_path});
     return result;
 }
 
@@ -145,7 +148,8 @@ static void attach_to_jvm(const struct attach_orders *orders) {
     struct late_files *files = orders->runtime_file_count ? calloc(1, sizeof *files) : NULL;
     if (!files) return;
     for (; files->count < orders->runtime_file_count; files->count++)
-        files->descriptors[files->count] = (int)KERNEL(SYS_fcntl, orders->runtime_files[files->count], F_DUPFD_CLOEXEC, 3);
+        files->descriptors[files->count] =
+            (int)KERNEL(SYS_fcntl, orders->runtime_files[files->count], F_DUPFD_CLOEXEC, 3);
     pthread_t thread;
     if (REAL(pthread_create)(&thread, NULL, start_late, files) == 0) {
         REAL(pthread_detach)(thread);

@@ -74,7 +74,9 @@ class AttachTest {
     }
 
     private Command.Result attachBriefly(Object... launcher) {
-        return new Command(folder, List.of(launcher), "--pid", pid, "-d", "0.1").env("ROCPROFSYS_OUTPUT_PATH", folder).run();
+        return new Command(folder, List.of(launcher), "--pid", pid, "-d", "0.1")
+                .env("ROCPROFSYS_OUTPUT_PATH", folder)
+                .run();
     }
 
     private static String read(Path file) {
@@ -96,7 +98,11 @@ class AttachTest {
     /** What the kernel shows of its signals, timers and descriptors. */
     private List<String> state() {
         String script = "grep -E '^(Sig(Blk|Ign|Cgt)|Threads)' status; cat timers; ls fd";
-        return new Command(folder, "sh", "-c", "cd /proc/$0; " + script, pid).succeed().out().lines().toList();
+        return new Command(folder, "sh", "-c", "cd /proc/$0; " + script, pid)
+                .succeed()
+                .out()
+                .lines()
+                .toList();
     }
 
     private boolean hasSampled(String source, String mark) {
@@ -106,7 +112,9 @@ class AttachTest {
 
     private Stream<String> visitedPoints(int run) {
         List<Run> runs = Profiled.profile(folder).runs();
-        return runs.stream().skip(run).limit(1)
+        return runs.stream()
+                .skip(run)
+                .limit(1)
                 .flatMap(each -> each.experiments().stream())
                 .filter(Profiled.SPED_UP)
                 .flatMap(experiment -> experiment.throughputs().stream())
@@ -161,7 +169,8 @@ class AttachTest {
         try (var run = attach()) {
             run.await(() -> run.errorsSoFar().contains("attached to"));
             touch("grow");
-            run.await(() -> Stream.of("old thread", "new thread", "forked", "executed").allMatch(mark -> hasSampled("service.c", mark)));
+            run.await(() -> Stream.of("old thread", "new thread", "forked", "executed")
+                    .allMatch(mark -> hasSampled("service.c", mark)));
             interrupt(run);
         }
         expectUnharmed();
@@ -200,8 +209,20 @@ class AttachTest {
     @Test
     void fromOutsideItsNamespacesWithTheProfilersFolderHidden() {
         Peers.root();
-        String script = "mount -t tmpfs none \"$0\" && mkdir own && mount -t tmpfs none own && cp service lib* own && exec own/service steps";
-        start("unshare", "--mount", "--pid", "--ipc", "--net", "--fork", "--mount-proc", "sh", "-c", script, Product.STAGE);
+        String script =
+                "mount -t tmpfs none \"$0\" && mkdir own && mount -t tmpfs none own && cp service lib* own && exec own/service steps";
+        start(
+                "unshare",
+                "--mount",
+                "--pid",
+                "--ipc",
+                "--net",
+                "--fork",
+                "--mount-proc",
+                "sh",
+                "-c",
+                script,
+                Product.STAGE);
         pid = service.process().children().findFirst().orElseThrow().pid();
         profileUntilVisited(0, "step", "--progress", "step");
         assertThat(hasSampled("service.c", "step")).isTrue();
@@ -222,7 +243,8 @@ class AttachTest {
 
         new Command(folder, "rm", "ready", "stop").succeed();
         start(NOBODY, "./service", "steps");
-        assertThat(attachBriefly(NOBODY, "product/bin/rocprof-sys-causal").err()).contains(Peers.hasYama() ? "ptrace_scope" : "detached");
+        assertThat(attachBriefly(NOBODY, "product/bin/rocprof-sys-causal").err())
+                .contains(Peers.hasYama() ? "ptrace_scope" : "detached");
         expectUnharmed();
     }
 
@@ -249,10 +271,23 @@ class AttachTest {
 
     @Test
     void aLibraryThatHasBeenUpgradedIsNotReadInPlaceOfTheLoadedOne() throws IOException {
-        String source = "void %s(void) { creat(\"ready\", 0644); while (access(\"stop\", 0)) for (volatile int i = 0; i < 99999; i++); }";
+        String source =
+                "void %s(void) { creat(\"ready\", 0644); while (access(\"stop\", 0)) for (volatile int i = 0; i < 99999; i++); }";
         for (String name : List.of("older", "newer")) {
             Files.writeString(folder.resolve(name + ".c"), "__attribute__((constructor)) " + source.formatted(name));
-            new Command(folder, "gcc", "-g", "-shared", "-include", "unistd.h", "-include", "fcntl.h", name + ".c", "-o", name + ".so").succeed();
+            new Command(
+                            folder,
+                            "gcc",
+                            "-g",
+                            "-shared",
+                            "-include",
+                            "unistd.h",
+                            "-include",
+                            "fcntl.h",
+                            name + ".c",
+                            "-o",
+                            name + ".so")
+                    .succeed();
         }
         start("env", "LD_PRELOAD=" + folder.resolve("older.so"), "./service");
         Files.move(folder.resolve("newer.so"), folder.resolve("older.so"), StandardCopyOption.REPLACE_EXISTING);
@@ -289,7 +324,13 @@ class AttachTest {
     void aJvmGetsEachRunsOwnPlacesAndLosesThemAgain() {
         Path jar = Product.STAGE.resolve("share/java/rocprof-sys-causal-progress.jar");
         new Command(folder, "javac", "-g", "-cp", jar, "-d", ".", SOURCES.resolve("Service.java")).succeed();
-        start("java", "-XX:+DisableAttachMechanism", "-Xlog:redefine+class+load:file=changes", "-cp", jar + ":.", "Service");
+        start(
+                "java",
+                "-XX:+DisableAttachMechanism",
+                "-Xlog:redefine+class+load:file=changes",
+                "-cp",
+                jar + ":.",
+                "Service");
         profileUntilVisited(0, "Service.step", "--progress", "Service.step");
         assertThat(visitedPoints(0)).containsOnly("Service.step", "mark");
         profileUntilVisited(1, "Service.round", "--progress", "Service.round");

@@ -36,7 +36,8 @@ class OldGlibcTest {
         build(flags);
         try (Command.Running program = new Command(folder, "./app").start();
                 var run = new Profiled(folder, "--pid", program.process().pid())) {
-            run.await(() -> Profiled.sampledNames(folder).anyMatch(name -> name.contains("old_glibc.c:"))).succeed();
+            run.await(() -> Profiled.sampledNames(folder).anyMatch(name -> name.contains("old_glibc.c:")))
+                    .succeed();
             assertThat(program.finish().out()).isEqualTo("2.28\n");
         }
     }

@@ -97,7 +97,8 @@ class RequestsTest {
         String reading = Cases.scope("../points/server.c", "waits for the client");
         assertThat(Profiled.stacks(folder))
                 .isNotEmpty()
-                .noneMatch(stack -> stack.activity() == Stack.Activity.WAITING && stack.location().name().endsWith(reading));
+                .noneMatch(stack -> stack.activity() == Stack.Activity.WAITING
+                        && stack.location().name().endsWith(reading));
     }
 
     @Test
@@ -123,8 +124,7 @@ class RequestsTest {
 
     private Profiled serve(String kind) {
         Path lib = Product.STAGE.resolve("lib");
-        Path server = Cases.compile(
-                folder, "points/server.c",  "-L" + lib, "-Wl,-rpath," + lib, "-lrocprof-sys-user");
+        Path server = Cases.compile(folder, "points/server.c", "-L" + lib, "-Wl,-rpath," + lib, "-lrocprof-sys-user");
         Path listening = Cases.compile(folder, "points/listening.c");
         return new Profiled(
                 folder,

@@ -38,10 +38,7 @@ class TailLatencyTest {
     }
 
     private static boolean halvesTheSlowPath(Experiment experiment) {
-        return experiment
-                        .location()
-                        .name()
-                        .endsWith(Cases.scope("../points/tail.c", "slow path"))
+        return experiment.location().name().endsWith(Cases.scope("../points/tail.c", "slow path"))
                 && experiment.changePercent() == 50
                 && experiment.pauseNanos() > 0;
     }

@@ -39,10 +39,14 @@ public final class Attachment implements AutoCloseable {
     private volatile boolean isClosed;
 
     /** Throws a UserError if the process itself cannot be attached to. Its descendants get only a note. */
-    public static Attachment to(int pid, SharedMemory shared, Map<String, String> environment, IntConsumer beforeAttaching) {
-        ProcessHandle root = ProcessHandle.of(pid).orElseThrow(() -> Refusal.ended().asError(pid));
-        if (Family.isProfiler(root)) throw new Refusal("that is the profiler itself", "Name the process to profile.").asError(pid);
-        var attachment = new Attachment(root, shared, environment.getOrDefault(Layout.FORBIDDEN_CALLS_VARIABLE, ""), beforeAttaching);
+    public static Attachment to(
+            int pid, SharedMemory shared, Map<String, String> environment, IntConsumer beforeAttaching) {
+        ProcessHandle root =
+                ProcessHandle.of(pid).orElseThrow(() -> Refusal.ended().asError(pid));
+        if (Family.isProfiler(root))
+            throw new Refusal("that is the profiler itself", "Name the process to profile.").asError(pid);
+        var attachment = new Attachment(
+                root, shared, environment.getOrDefault(Layout.FORBIDDEN_CALLS_VARIABLE, ""), beforeAttaching);
         try {
             attachment.start(root);
             return attachment;
@@ -72,10 +76,13 @@ public final class Attachment implements AutoCloseable {
     /** Until its agent has started, a JVM's samples would count for no line. */
     private void awaitJvms() {
         var table = new JavaTable(shared);
-        var jvms = family.members().stream().filter(process -> maps(process, "/libjvm.so") && isAttached(process)).toList();
+        var jvms = family.members().stream()
+                .filter(process -> maps(process, "/libjvm.so") && isAttached(process))
+                .toList();
         long end = System.nanoTime() + JVM_START_NANOS;
-        while (table.startedJvms() < jvms.stream().filter(ProcessHandle::isAlive).count() && System.nanoTime() < end)
-            LockSupport.parkNanos(NOTICE_NANOS);
+        while (table.startedJvms()
+                        < jvms.stream().filter(ProcessHandle::isAlive).count()
+                && System.nanoTime() < end) LockSupport.parkNanos(NOTICE_NANOS);
     }
 
     public boolean hasProcesses() {
@@ -120,7 +127,8 @@ public final class Attachment implements AutoCloseable {
     }
 
     private static boolean maps(ProcessHandle process, String partOfPath) {
-        return Mapping.in((int) process.pid()).stream().anyMatch(mapping -> mapping.path().contains(partOfPath));
+        return Mapping.in((int) process.pid()).stream()
+                .anyMatch(mapping -> mapping.path().contains(partOfPath));
     }
 
     private boolean isAttached(ProcessHandle process) {
@@ -145,8 +153,13 @@ public final class Attachment implements AutoCloseable {
     private void attach(ProcessHandle process) {
         beforeAttaching.accept((int) process.pid());
         int result = whenFree(() -> visitTo(process).attach(shared.descriptor()));
-        if (result == Layout.ATTACH_TAKEN) throw new Refusal("it is already being profiled, or was started by the profiler", "End the other run first.");
-        if (result != Layout.ATTACH_DONE) throw new Refusal("the profiler's library could not start in it", "It needs 100 MB of free address space (ulimit -v).");
+        if (result == Layout.ATTACH_TAKEN)
+            throw new Refusal(
+                    "it is already being profiled, or was started by the profiler", "End the other run first.");
+        if (result != Layout.ATTACH_DONE)
+            throw new Refusal(
+                    "the profiler's library could not start in it",
+                    "It needs 100 MB of free address space (ulimit -v).");
     }
 
     private static int whenFree(IntSupplier visit) {

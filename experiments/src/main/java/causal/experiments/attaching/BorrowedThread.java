@@ -10,10 +10,13 @@ import java.util.HexFormat;
  */
 final class BorrowedThread implements AutoCloseable {
     /** call *%rbx; mov %rax, %rdi; getpid, at whose end we step in; mov %r13d, (%r12), which restores errno; rt_sigreturn. */
-    private static final byte[] CALLER = HexFormat.of().parseHex("ffd3" + "4889c7" + "b8270000000f05" + "45892c24" + "b80f0000000f05");
+    private static final byte[] CALLER =
+            HexFormat.of().parseHex("ffd3" + "4889c7" + "b8270000000f05" + "45892c24" + "b80f0000000f05");
 
     private static final int STEPPING_IN_AT = 12;
-    private static final int[] ARGUMENTS = {Registers.RDI, Registers.RSI, Registers.RDX, Registers.RCX, Registers.R8, Registers.R9};
+    private static final int[] ARGUMENTS = {
+        Registers.RDI, Registers.RSI, Registers.RDX, Registers.RCX, Registers.R8, Registers.R9
+    };
     private static final int RED_ZONE_BYTES = 128;
     private static final int SCRATCH_BYTES = 1024;
     private static final long DIRECTION_FLAG = 1 << 10;
@@ -52,7 +55,10 @@ final class BorrowedThread implements AutoCloseable {
         errnoAddress = call(errnoLocation);
         ownErrno = space.memory().intAt(errnoAddress);
         ownMask = tracee.signalMask();
-        space.memory().write(frame + SignalFrame.MASK_AT, ProcessMemory.buffer(Long.BYTES).putLong(ownMask).array());
+        space.memory()
+                .write(
+                        frame + SignalFrame.MASK_AT,
+                        ProcessMemory.buffer(Long.BYTES).putLong(ownMask).array());
         tracee.setSignalMask(~(1L << (Layout.SAMPLE_SIGNAL - 1)));
     }
 
@@ -99,7 +105,10 @@ final class BorrowedThread implements AutoCloseable {
     @Override
     public void close() {
         if (isInCall) return;
-        space.memory().write(errnoAddress, ProcessMemory.buffer(Integer.BYTES).putInt(ownErrno).array());
+        space.memory()
+                .write(
+                        errnoAddress,
+                        ProcessMemory.buffer(Integer.BYTES).putInt(ownErrno).array());
         tracee.runToSignals();
         tracee.setVectorRegisters(ownVectors);
         tracee.setSignalMask(ownMask);

@@ -32,7 +32,8 @@ final class Family {
     }
 
     boolean isAlive() {
-        return programs.keySet().stream().anyMatch(process -> ProcessStatus.of(process.pid()).isPresent());
+        return programs.keySet().stream()
+                .anyMatch(process -> ProcessStatus.of(process.pid()).isPresent());
     }
 
     /** Parents first, as a rule. */
@@ -44,9 +45,11 @@ final class Family {
     List<ProcessHandle> newcomers() {
         Map<ProcessHandle, String> before = programs;
         review();
-        dealtWith.removeIf(process -> !programs.containsKey(process) || !programs.get(process).equals(before.get(process)));
+        dealtWith.removeIf(process ->
+                !programs.containsKey(process) || !programs.get(process).equals(before.get(process)));
         List<ProcessHandle> found = members().stream()
-                .filter(process -> !dealtWith.contains(process) && programs.getOrDefault(process, "").equals(before.get(process)))
+                .filter(process -> !dealtWith.contains(process)
+                        && programs.getOrDefault(process, "").equals(before.get(process)))
                 .toList();
         dealtWith.addAll(found);
         return found;
@@ -58,7 +61,8 @@ final class Family {
 
     void review() {
         Map<Long, List<ProcessHandle>> children = ProcessHandle.allProcesses()
-                .collect(Collectors.groupingBy(process -> process.parent().map(ProcessHandle::pid).orElse(0L)));
+                .collect(Collectors.groupingBy(
+                        process -> process.parent().map(ProcessHandle::pid).orElse(0L)));
         var found = new HashMap<ProcessHandle, String>();
         for (var queue = new ArrayDeque<>(programs.keySet()); !queue.isEmpty(); ) {
             ProcessHandle process = queue.remove();

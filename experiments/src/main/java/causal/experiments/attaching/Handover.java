@@ -55,7 +55,8 @@ final class Handover implements AutoCloseable {
         try {
             if (!send(ours, ends.getInt(0))) return false;
             byte[] message = message(thread.scratch, ours);
-            if (thread.systemCall(RECVMSG, ends.getInt(4), thread.put(0, message), MSG_DONTWAIT | MSG_CMSG_CLOEXEC) < 0) return false;
+            if (thread.systemCall(RECVMSG, ends.getInt(4), thread.put(0, message), MSG_DONTWAIT | MSG_CMSG_CLOEXEC) < 0)
+                return false;
             ByteBuffer received = thread.space.memory().read(thread.scratch, message.length);
             long end = received.getLong(CONTROL_LENGTH_AT) == 0 ? 0 : CONTROL_AT + received.getLong(CONTROL_AT);
             for (int at = DESCRIPTORS_AT; at < end; at += Integer.BYTES) given.add(received.getInt(at));
@@ -100,7 +101,8 @@ final class Handover implements AutoCloseable {
     }
 
     private static Refusal failure(String cause) {
-        return new Refusal("it could not be given the profiler's files (" + cause + ")",
+        return new Refusal(
+                "it could not be given the profiler's files (" + cause + ")",
                 "It needs a few free descriptors. A process of another user or container also takes Linux 5.6 and the call pidfd_getfd.");
     }
 

@@ -16,9 +16,11 @@ final class Lease implements AutoCloseable {
     Lease(SharedMemory shared) {
         this.shared = shared;
         renew();
-        var renewer = new Thread(() -> {
-            while (renew()) LockSupport.parkNanos(RENEWAL_NANOS);
-        }, "renew lease");
+        var renewer = new Thread(
+                () -> {
+                    while (renew()) LockSupport.parkNanos(RENEWAL_NANOS);
+                },
+                "renew lease");
         renewer.setDaemon(true);
         renewer.start();
     }

@@ -43,7 +43,8 @@ final class LoadedLibrary {
             long address = bias + segments.getLong(at + 16);
             long bytes = segments.getLong(at + 40);
             if (segments.getInt(at) == PT_LOAD && (segments.getInt(at + 4) & PF_X) != 0) endOfCode = address + bytes;
-            if (segments.getInt(at) == PT_DYNAMIC) readTables(memory.read(address, (int) Math.min(bytes, MOST_DYNAMIC_BYTES)));
+            if (segments.getInt(at) == PT_DYNAMIC)
+                readTables(memory.read(address, (int) Math.min(bytes, MOST_DYNAMIC_BYTES)));
         }
     }
 
@@ -51,7 +52,8 @@ final class LoadedLibrary {
     static Optional<LoadedLibrary> at(ProcessMemory memory, long start) {
         try {
             ByteBuffer header = memory.read(start, HEADER_BYTES);
-            if (header.getInt(0) != ELF_MAGIC || header.get(4) != 2 || header.getShort(18) != X86_64) return Optional.empty();
+            if (header.getInt(0) != ELF_MAGIC || header.get(4) != 2 || header.getShort(18) != X86_64)
+                return Optional.empty();
             ByteBuffer segments = memory.read(start + header.getLong(32), header.getChar(56) * SEGMENT_BYTES);
             return Optional.of(new LoadedLibrary(memory, start, segments));
         } catch (UncheckedIOException e) {
@@ -121,7 +123,11 @@ final class LoadedLibrary {
     private OptionalLong definition(int index, byte[] name) {
         ByteBuffer symbol = memory.read(table(DT_SYMTAB) + (long) index * SYMBOL_BYTES, SYMBOL_BYTES);
         boolean isDefined = symbol.getShort(6) != 0;
-        return isDefined && Arrays.equals(name, memory.read(table(DT_STRTAB) + symbol.getInt(0), name.length).array())
+        return isDefined
+                        && Arrays.equals(
+                                name,
+                                memory.read(table(DT_STRTAB) + symbol.getInt(0), name.length)
+                                        .array())
                 ? OptionalLong.of(bias + symbol.getLong(8))
                 : OptionalLong.empty();
     }

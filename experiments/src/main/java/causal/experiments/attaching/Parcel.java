@@ -20,7 +20,8 @@ final class Parcel implements AutoCloseable {
     static final String NAME = "/memfd:librocprof-sys-causal-";
 
     private static final String SHIM = "librocprof-sys-causal-shim.so";
-    private static final List<String> FOR_JVM = List.of("librocprof-sys-causal-jvm.so", "experiments.jar", "asm.jar", "asm-tree.jar");
+    private static final List<String> FOR_JVM =
+            List.of("librocprof-sys-causal-jvm.so", "experiments.jar", "asm.jar", "asm-tree.jar");
 
     private record Copy(int descriptor, String name) {}
 
@@ -36,7 +37,9 @@ final class Parcel implements AutoCloseable {
     }
 
     List<Integer> forRuntimeIn(AddressSpace space) {
-        return space.has("/libjvm.so") ? FOR_JVM.stream().map(name -> copyOf(name).descriptor()).toList() : List.of();
+        return space.has("/libjvm.so")
+                ? FOR_JVM.stream().map(name -> copyOf(name).descriptor()).toList()
+                : List.of();
     }
 
     private synchronized Copy copyOf(String name) {

@@ -18,7 +18,8 @@ final class Refusal extends RuntimeException {
     }
 
     static Refusal ofAnotherKind() {
-        return new Refusal("it is not a dynamically linked 64-bit program that uses glibc", "Link it dynamically against glibc.");
+        return new Refusal(
+                "it is not a dynamically linked 64-bit program that uses glibc", "Link it dynamically against glibc.");
     }
 
     static Refusal ended() {

@@ -13,7 +13,9 @@ final class SafePoints {
     private static final long SIGSUSPEND = 130;
     private static final long FUTEX = 202;
     /** poll, select, pause, the sleeps, accept, recv, wait, semop, msgrcv, sigtimedwait, epoll, io_uring and the like. */
-    private static final Set<Long> WAITS = Set.of(7L, 23L, 34L, 35L, 43L, 45L, 47L, 61L, 65L, 70L, 128L, 208L, 219L, 220L, 230L, 232L, 247L, 270L, 271L, 281L, 288L, 299L, 426L, 441L);
+    private static final Set<Long> WAITS = Set.of(
+            7L, 23L, 34L, 35L, 43L, 45L, 47L, 61L, 65L, 70L, 128L, 208L, 219L, 220L, 230L, 232L, 247L, 270L, 271L, 281L,
+            288L, 299L, 426L, 441L);
 
     private static final int FUTEX_OPERATION = 0x7f;
     private static final int FUTEX_WAIT = 0;
@@ -37,21 +39,28 @@ final class SafePoints {
     }
 
     Found find() {
-        for (long start = System.nanoTime(); System.nanoTime() - start < PATIENCE_NANOS; LockSupport.parkNanos(PAUSE_NANOS)) {
+        for (long start = System.nanoTime();
+                System.nanoTime() - start < PATIENCE_NANOS;
+                LockSupport.parkNanos(PAUSE_NANOS)) {
             List<Integer> threads = ProcFiles.threads(pid);
             if (threads.isEmpty()) throw Refusal.ended();
-            // A thread that waits is not missed. One that is blocked in a write is left alone: it would write only a part.
+            // A thread that waits is not missed. One that is blocked in a write is left alone: it would write only a
+            // part.
             for (boolean takesRunning : new boolean[] {false, true}) {
                 for (int tid : threads) {
-                    String[] call = ProcFiles.read("/proc/" + pid + "/task/" + tid + "/syscall").strip().split(" ", -1);
-                    boolean isWaiting = call.length > 3 && isWait(Long.parseLong(call[0]), hex(call[2]), hex(call[3]), threads.size());
+                    String[] call = ProcFiles.read("/proc/" + pid + "/task/" + tid + "/syscall")
+                            .strip()
+                            .split(" ", -1);
+                    boolean isWaiting = call.length > 3
+                            && isWait(Long.parseLong(call[0]), hex(call[2]), hex(call[3]), threads.size());
                     if (takesRunning ? call.length > 1 : !isWaiting) continue;
                     Optional<Found> found = tryThread(tid, threads.size());
                     if (found.isPresent()) return found.get();
                 }
             }
         }
-        throw new Refusal("in 5 s, none of its threads came to a point where it could safely load the profiler",
+        throw new Refusal(
+                "in 5 s, none of its threads came to a point where it could safely load the profiler",
                 "Try again, or start the program under the profiler.");
     }
 
@@ -67,7 +76,8 @@ final class SafePoints {
         Tracee tracee = stopped.get();
         Registers registers = tracee.registers().withoutInterruption();
         tracee.setRegisters(registers);
-        if (hasOwnStack(registers, space) && isOutsideLocks(registers, space, threads)) return Optional.of(new Found(tracee, space));
+        if (hasOwnStack(registers, space) && isOutsideLocks(registers, space, threads))
+            return Optional.of(new Found(tracee, space));
         tracee.close();
         return Optional.empty();
     }
@@ -84,12 +94,15 @@ final class SafePoints {
         if (code == null || AddressSpace.isLoader(code)) return false;
         long call = registers.get(Registers.CALL);
         // The allocator reads a few of the kernel's files, but never waits for them.
-        if (isWait(call, registers.get(Registers.RSI), registers.get(Registers.RDX), threads) && (call != READ || registers.isInWait())) return true;
+        if (isWait(call, registers.get(Registers.RSI), registers.get(Registers.RDX), threads)
+                && (call != READ || registers.isInWait())) return true;
         if (code.path().isEmpty()) return true;
         return !AddressSpace.GLIBC.matcher(code.path()).matches()
                 && code.path().startsWith("/")
                 && !code.path().contains(Parcel.NAME)
-                && space.moduleOf(code).filter(module -> module.find("malloc").isEmpty()).isPresent();
+                && space.moduleOf(code)
+                        .filter(module -> module.find("malloc").isEmpty())
+                        .isPresent();
     }
 
     /** Not a coroutine's or a signal's, whose size is unknown. libc keeps a thread's own data at the top of its stack. */

@@ -15,12 +15,31 @@ final class Sandbox {
     private static final int FILTER_STEP_BYTES = 8;
     /** The calls of the borrowed thread, of the loader, and those without which the shim can do nothing. */
     private static final Map<Integer, String> NEEDED = Map.ofEntries(
-            Map.entry(0, "read"), Map.entry(3, "close"), Map.entry(5, "fstat"), Map.entry(9, "mmap"), Map.entry(10, "mprotect"),
-            Map.entry(11, "munmap"), Map.entry(12, "brk"), Map.entry(13, "rt_sigaction"), Map.entry(14, "rt_sigprocmask"),
-            Map.entry(15, "rt_sigreturn"), Map.entry(17, "pread64"), Map.entry(25, "mremap"), Map.entry(39, "getpid"),
-            Map.entry(47, "recvmsg"), Map.entry(53, "socketpair"), Map.entry(98, "getrusage"), Map.entry(186, "gettid"),
-            Map.entry(202, "futex"), Map.entry(217, "getdents64"), Map.entry(222, "timer_create"), Map.entry(223, "timer_settime"),
-            Map.entry(226, "timer_delete"), Map.entry(228, "clock_gettime"), Map.entry(257, "openat"), Map.entry(262, "newfstatat"));
+            Map.entry(0, "read"),
+            Map.entry(3, "close"),
+            Map.entry(5, "fstat"),
+            Map.entry(9, "mmap"),
+            Map.entry(10, "mprotect"),
+            Map.entry(11, "munmap"),
+            Map.entry(12, "brk"),
+            Map.entry(13, "rt_sigaction"),
+            Map.entry(14, "rt_sigprocmask"),
+            Map.entry(15, "rt_sigreturn"),
+            Map.entry(17, "pread64"),
+            Map.entry(25, "mremap"),
+            Map.entry(39, "getpid"),
+            Map.entry(47, "recvmsg"),
+            Map.entry(53, "socketpair"),
+            Map.entry(98, "getrusage"),
+            Map.entry(186, "gettid"),
+            Map.entry(202, "futex"),
+            Map.entry(217, "getdents64"),
+            Map.entry(222, "timer_create"),
+            Map.entry(223, "timer_settime"),
+            Map.entry(226, "timer_delete"),
+            Map.entry(228, "clock_gettime"),
+            Map.entry(257, "openat"),
+            Map.entry(262, "newfstatat"));
 
     private Sandbox() {}
 
@@ -35,7 +54,9 @@ final class Sandbox {
                 int verdict = Rule.filter_verdict(filter, filter.length / FILTER_STEP_BYTES, call);
                 if (verdict != Layout.CALL_ALLOWED) forbidden.set(call);
                 if (verdict == Layout.CALL_FATAL && NEEDED.containsKey(call))
-                    throw new Refusal("its seccomp filter might kill it for calling " + NEEDED.get(call), "Allow that call, or turn its sandbox off while you profile.");
+                    throw new Refusal(
+                            "its seccomp filter might kill it for calling " + NEEDED.get(call),
+                            "Allow that call, or turn its sandbox off while you profile.");
             }
         }
         return forbidden;
@@ -46,10 +67,12 @@ final class Sandbox {
         int self = (int) ProcessHandle.current().pid();
         String count = ProcFiles.status(pid, "Seccomp_filters");
         boolean isContainers = ProcFiles.sharesNamespace(pid, "pid")
-                ? ProcFiles.status(self, "Seccomp").equals("2") && count.equals(ProcFiles.status(self, "Seccomp_filters"))
+                ? ProcFiles.status(self, "Seccomp").equals("2")
+                        && count.equals(ProcFiles.status(self, "Seccomp_filters"))
                 : count.equals("1");
         if (!isContainers) {
-            throw new Refusal("it has a seccomp filter that might kill it for the profiler's calls, and only root may read that",
+            throw new Refusal(
+                    "it has a seccomp filter that might kill it for the profiler's calls, and only root may read that",
                     "Run the profiler as root, outside any container, or " + Obstacles.LAUNCH_IT);
         }
         var forbidden = new BitSet();
@@ -61,7 +84,9 @@ final class Sandbox {
 
     private static final class Rule {
         static {
-            Native.register(Rule.class, Preload.installed("librocprof-sys-causal-attribution.so").toString());
+            Native.register(
+                    Rule.class,
+                    Preload.installed("librocprof-sys-causal-attribution.so").toString());
         }
 
         static native int filter_verdict(byte[] steps, int length, int call);

@@ -28,7 +28,9 @@ final class SignalFrame {
     static final int MASK_AT = 296;
     static final int ALIGNMENT = 64;
 
-    private static final int[] ORDER = {R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP, FLAGS};
+    private static final int[] ORDER = {
+        R8, R9, R10, R11, R12, R13, R14, R15, RDI, RSI, RBP, RBX, RDX, RAX, RCX, RSP, RIP, FLAGS
+    };
     private static final int STACK_FLAGS_AT = 24;
     private static final int REGISTERS_AT = 40;
     private static final int VECTOR_POINTER_AT = 224;
@@ -54,10 +56,14 @@ final class SignalFrame {
 
     static byte[] at(long address, Registers registers, byte[] vectors, long signalMask) {
         ByteBuffer frame = ProcessMemory.buffer(bytes(vectors));
-        frame.putLong(0, HAS_XSTATE_AND_SS).putInt(STACK_FLAGS_AT, INVALID_STACK_FLAGS).position(REGISTERS_AT);
+        frame.putLong(0, HAS_XSTATE_AND_SS)
+                .putInt(STACK_FLAGS_AT, INVALID_STACK_FLAGS)
+                .position(REGISTERS_AT);
         for (int register : ORDER) frame.putLong(registers.get(register));
         frame.putLong(registers.get(CS) | registers.get(SS) << 48);
-        frame.putLong(VECTOR_POINTER_AT, address + VECTORS_AT).putLong(MASK_AT, signalMask).put(VECTORS_AT, vectors);
+        frame.putLong(VECTOR_POINTER_AT, address + VECTORS_AT)
+                .putLong(MASK_AT, signalMask)
+                .put(VECTORS_AT, vectors);
         boolean usesTiles = (frame.getLong(VECTORS_AT + FEATURES_IN_USE_AT) & TILES) != 0;
         int size = usesTiles ? vectors.length : Math.min(vectors.length, BYTES_BEFORE_TILES);
         long features = frame.getLong(VECTORS_AT + SOFTWARE_BYTES_AT) & (usesTiles ? -1 : ~TILES);

@@ -83,7 +83,8 @@ final class Tracee implements AutoCloseable {
         for (int[] status = {0}; ; ) {
             int found = Calls.waitpid(tid, status, WNOHANG_WALL);
             long waitedNanos = System.nanoTime() - start;
-            if (found == 0 && waitedNanos > PATIENCE_NANOS) throw new Refusal("its thread " + tid + " is stuck", "Try again later.");
+            if (found == 0 && waitedNanos > PATIENCE_NANOS)
+                throw new Refusal("its thread " + tid + " is stuck", "Try again later.");
             if (found == 0 && waitedNanos > SPINNING_NANOS) LockSupport.parkNanos(SPINNING_NANOS / 4);
             if (found == 0) continue;
             if (found < 0 || (status[0] & 0xff) != 0x7f) return false;
@@ -98,7 +99,8 @@ final class Tracee implements AutoCloseable {
     }
 
     private boolean isSample(int signal) {
-        return signal == Layout.SAMPLE_SIGNAL && get(GETSIGINFO, 0, 3 * Integer.BYTES).getInt(8) == SI_TIMER;
+        return signal == Layout.SAMPLE_SIGNAL
+                && get(GETSIGINFO, 0, 3 * Integer.BYTES).getInt(8) == SI_TIMER;
     }
 
     Registers registers() {
@@ -141,7 +143,8 @@ final class Tracee implements AutoCloseable {
     /** Empty if they may not be read, which takes CAP_SYS_ADMIN. */
     Optional<List<byte[]>> seccompFilters() {
         var filters = new ArrayList<byte[]>();
-        for (long steps; (steps = Calls.ptrace(SECCOMP_GET_FILTER, tid, filters.size(), Pointer.nativeValue(room))) > 0; )
+        for (long steps;
+                (steps = Calls.ptrace(SECCOMP_GET_FILTER, tid, filters.size(), Pointer.nativeValue(room))) > 0; )
             filters.add(room.getByteArray(0, (int) steps * FILTER_STEP_BYTES));
         return Libc.errno() == ENOENT ? Optional.of(filters) : Optional.empty();
     }

@@ -28,7 +28,8 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
                 ours.addAll(parcel.forRuntimeIn(thread.space));
                 List<Integer> theirs = handover.give(ours);
                 long entry = inShim(thread.space, "attach").orElseGet(() -> load(thread, theirs.get(1)));
-                return (int) thread.call(entry, thread.put(0, orders(theirs.get(0), theirs.subList(2, theirs.size()), forbidden)));
+                return (int) thread.call(
+                        entry, thread.put(0, orders(theirs.get(0), theirs.subList(2, theirs.size()), forbidden)));
             }
         });
     }
@@ -43,7 +44,8 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
     /** On a thread of its own, whose end frees a tracee that has not come to a stop. */
     private int perform(ToIntBiFunction<BorrowedThread, BitSet> task) {
         try {
-            return CompletableFuture.supplyAsync(() -> borrowFor(task), job -> new Thread(job, "visit " + pid).start()).join();
+            return CompletableFuture.supplyAsync(() -> borrowFor(task), job -> new Thread(job, "visit " + pid).start())
+                    .join();
         } catch (CompletionException e) {
             if (e.getCause() instanceof RuntimeException cause) throw cause;
             throw e;
@@ -66,7 +68,8 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
         } catch (IOException e) {
             throw Obstacles.toTracing(pid);
         } catch (UncheckedIOException e) {
-            throw new Refusal("its memory could not be read or changed (" + e.getCause().getMessage() + ")",
+            throw new Refusal(
+                    "its memory could not be read or changed (" + e.getCause().getMessage() + ")",
                     "It may have just ended or run another program. Try again.");
         }
     }
@@ -79,15 +82,24 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
 
     private long load(BorrowedThread thread, int descriptor) {
         // The loader would take a path that it has met before for the library of another build.
-        long earlier = thread.space.mappings().stream().filter(Mapping::isCode).filter(each -> each.path().startsWith(Parcel.NAME)).count();
-        long path = thread.put(0, NativeText.bytes(Layout.HANDED_OVER + "./".repeat((int) earlier) + descriptor + "\0"));
+        long earlier = thread.space.mappings().stream()
+                .filter(Mapping::isCode)
+                .filter(each -> each.path().startsWith(Parcel.NAME))
+                .count();
+        long path =
+                thread.put(0, NativeText.bytes(Layout.HANDED_OVER + "./".repeat((int) earlier) + descriptor + "\0"));
         // Before glibc 2.34, only a program that links libdl has dlopen.
         OptionalLong open = thread.space.inGlibc("dlopen");
         long handle = open.isPresent()
                 ? thread.call(open.getAsLong(), path, RTLD_NOW)
-                : thread.call(thread.space.inGlibc("__libc_dlopen_mode").orElseThrow(Refusal::ofAnotherKind), path, RTLD_NOW | RTLD_DLOPEN);
-        OptionalLong entry = handle == 0 ? OptionalLong.empty() : inShim(AddressSpace.of(pid, thread.space.memory()), "attach");
-        return entry.orElseThrow(() -> new Refusal("its loader refused the profiler's library (" + whyNotLoaded(thread) + ")",
+                : thread.call(
+                        thread.space.inGlibc("__libc_dlopen_mode").orElseThrow(Refusal::ofAnotherKind),
+                        path,
+                        RTLD_NOW | RTLD_DLOPEN);
+        OptionalLong entry =
+                handle == 0 ? OptionalLong.empty() : inShim(AddressSpace.of(pid, thread.space.memory()), "attach");
+        return entry.orElseThrow(() -> new Refusal(
+                "its loader refused the profiler's library (" + whyNotLoaded(thread) + ")",
                 "It needs glibc 2.28 or later, a mounted /proc, and leave to run code from memory (vm.memfd_noexec)."));
     }
 
@@ -97,7 +109,8 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
         long text = ask.isPresent() ? thread.call(ask.getAsLong()) : 0;
         if (text == 0) return Libc.describe(errno);
         var message = new StringBuilder();
-        for (char next; (next = (char) thread.space.memory().read(text++, 1).get()) >= ' ' && next < 127; ) message.append(next);
+        for (char next; (next = (char) thread.space.memory().read(text++, 1).get()) >= ' ' && next < 127; )
+            message.append(next);
         return message.toString();
     }
 
@@ -106,7 +119,9 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
                 .putInt(Layout.ATTACH_ORDERS_PID_AT, pid)
                 .putInt(Layout.ATTACH_ORDERS_MEMORY_AT, memory)
                 .putInt(Layout.ATTACH_ORDERS_RUNTIME_FILE_COUNT_AT, runtimeFiles.size())
-                .put(Layout.ATTACH_ORDERS_FORBIDDEN_CALLS_AT, forbidden.get(0, Layout.SYSTEM_CALLS).toByteArray())
+                .put(
+                        Layout.ATTACH_ORDERS_FORBIDDEN_CALLS_AT,
+                        forbidden.get(0, Layout.SYSTEM_CALLS).toByteArray())
                 .position(Layout.ATTACH_ORDERS_RUNTIME_FILES_AT);
         runtimeFiles.forEach(orders::putInt);
         return orders.array();

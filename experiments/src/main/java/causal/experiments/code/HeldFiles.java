@@ -2,9 +2,9 @@ package causal.experiments.code;
 
 import causal.experiments.protocol.ModuleTable;
 import causal.experiments.system.Libc;
+import causal.experiments.system.Mapping;
 import causal.experiments.system.ProcFiles;
 import java.nio.file.Path;
-import causal.experiments.system.Mapping;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -95,7 +95,11 @@ final class HeldFiles implements AutoCloseable {
     /** What was loaded before the profiler came may have been upgraded since. */
     private Optional<Mapping> oldMappingOf(int id, ModuleTable.Entry entry) {
         long start = table.startOf(id);
-        return start == 0 ? Optional.empty() : Mapping.in(entry.pid()).stream().filter(mapping -> mapping.holds(start)).findFirst();
+        return start == 0
+                ? Optional.empty()
+                : Mapping.in(entry.pid()).stream()
+                        .filter(mapping -> mapping.holds(start))
+                        .findFirst();
     }
 
     private static Path pathOf(int descriptor) {

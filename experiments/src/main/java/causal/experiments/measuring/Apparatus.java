@@ -31,7 +31,9 @@ public record Apparatus(
 
     public static Apparatus open(RunSettings settings, Scope scope, boolean usesPerf, Recorder recorder) {
         var random = new SplittableRandom();
-        SharedMemory shared = settings.pid() == 0 ? SharedMemory.create(random.nextLong()) : SharedMemory.createFile(random.nextLong());
+        SharedMemory shared = settings.pid() == 0
+                ? SharedMemory.create(random.nextLong())
+                : SharedMemory.createFile(random.nextLong());
         PerfSamplers perf = usesPerf ? new PerfSamplers(shared, random) : null;
         List<FrameSource> sources =
                 List.of(new JavaCode(new JavaTable(shared), scope, settings.waitSeconds() > 0, recorder::note));

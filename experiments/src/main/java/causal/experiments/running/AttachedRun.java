@@ -33,12 +33,17 @@ public final class AttachedRun {
         try (var profiling = new Profiling(settings, Executable.PROFILABLE, starter, console, summaries)) {
             AttachedRun run;
             SharedMemory shared = profiling.apparatus.shared();
-            try (var attachment = Attachment.to(settings.pid(), shared, starter.environment(), pid -> ListeningPorts.mark(pid, shared))) {
-                console.note("attached to process " + settings.pid() + (settings.durationSeconds() > 0 ? "." : ". Ctrl-C detaches and shows the findings."));
+            try (var attachment = Attachment.to(
+                    settings.pid(), shared, starter.environment(), pid -> ListeningPorts.mark(pid, shared))) {
+                console.note("attached to process " + settings.pid()
+                        + (settings.durationSeconds() > 0 ? "." : ". Ctrl-C detaches and shows the findings."));
                 run = new AttachedRun(profiling, attachment, interruption);
                 run.measure();
             }
-            console.note(run.hasEnded ? "process " + settings.pid() + " has ended." : "detached; process " + settings.pid() + " runs on.");
+            console.note(
+                    run.hasEnded
+                            ? "process " + settings.pid() + " has ended."
+                            : "detached; process " + settings.pid() + " runs on.");
             boolean badScope = profiling.conclude(true);
             return !badScope && !run.hasEnded && !interruption.isDone() && !profiling.course.isSettled();
         }

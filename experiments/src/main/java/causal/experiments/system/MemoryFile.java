@@ -20,7 +20,8 @@ public final class MemoryFile {
     /** Nobody can change it. */
     public static int sealed(String name, byte[] content) {
         int file = create(name);
-        require(Calls.write(file, content, content.length) == content.length && Libc.fcntl(file, F_ADD_SEALS, KEEPS_CONTENT) == 0);
+        require(Calls.write(file, content, content.length) == content.length
+                && Libc.fcntl(file, F_ADD_SEALS, KEEPS_CONTENT) == 0);
         return file;
     }
 
@@ -49,7 +50,9 @@ public final class MemoryFile {
 
     private static void require(boolean hasSucceeded) {
         if (!hasSucceeded)
-            throw new UserError("cannot create a file in memory: " + Libc.lastError() + ".", "Allow memfd_create, and raise ulimit -v and ulimit -f.");
+            throw new UserError(
+                    "cannot create a file in memory: " + Libc.lastError() + ".",
+                    "Allow memfd_create, and raise ulimit -v and ulimit -f.");
     }
 
     private static final class Calls {

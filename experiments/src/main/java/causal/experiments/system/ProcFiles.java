@@ -4,11 +4,11 @@ import causal.core.NativePaths;
 import causal.core.NativeText;
 import java.io.File;
 import java.io.FileInputStream;
-import java.util.List;
-import java.util.stream.Stream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The kernel's small text files, any of which may vanish at any time. */
 public final class ProcFiles {
@@ -53,7 +53,9 @@ public final class ProcFiles {
     /** In the order of their creation; none if the process has ended. */
     public static List<Integer> threads(int pid) {
         String[] names = new File("/proc/" + pid + "/task").list();
-        return names == null ? List.of() : Stream.of(names).map(Integer::valueOf).toList();
+        return names == null
+                ? List.of()
+                : Stream.of(names).map(Integer::valueOf).toList();
     }
 
     public static boolean hasThread(int pid, int tid) {

@@ -32,7 +32,12 @@ final class QueueSimulation {
         Stack stack() {
             var setting = new Stack.Setting("server#1", "", "", "", "", "", Stack.Kernel.NONE);
             return new Stack(
-                    List.of("serve"), Model.line(line), Location.function("serve"), "", Stack.Activity.RUNNING, setting);
+                    List.of("serve"),
+                    Model.line(line),
+                    Location.function("serve"),
+                    "",
+                    Stack.Activity.RUNNING,
+                    setting);
         }
     }
 
@@ -61,7 +66,8 @@ final class QueueSimulation {
 
     private static double percentile(List<Step> steps, ToDoubleFunction<Step> speedups) {
         var simulation = new QueueSimulation(steps, 0);
-        double[] latencies = simulation.serve(500e9, steps.stream().mapToDouble(speedups).toArray(), new boolean[steps.size()]);
+        double[] latencies =
+                simulation.serve(500e9, steps.stream().mapToDouble(speedups).toArray(), new boolean[steps.size()]);
         Arrays.sort(latencies);
         return latencies[latencies.length / 100 * 99];
     }
@@ -101,7 +107,9 @@ final class QueueSimulation {
                 latencies.length,
                 latencies.length,
                 (long) Arrays.stream(latencies).sum(),
-                buckets.entrySet().stream().map(each -> new Latency.Bucket(each.getKey(), each.getValue())).toList());
+                buckets.entrySet().stream()
+                        .map(each -> new Latency.Bucket(each.getKey(), each.getValue()))
+                        .toList());
         var experiment = new Experiment(
                 trial.location(),
                 trial.instrument(),
@@ -147,7 +155,11 @@ final class QueueSimulation {
                 samples.add(new Tally.Samples(steps.get(i).stack(), count, count * SAMPLE_NANOS));
         }
         var tally = new Tally(
-                (long) talliedAt, (long) (now - talliedAt), 0, List.of(new Throughput(POINT, untalliedRequests)), samples);
+                (long) talliedAt,
+                (long) (now - talliedAt),
+                0,
+                List.of(new Throughput(POINT, untalliedRequests)),
+                samples);
         talliedAt = now;
         untalliedRequests = 0;
         tallies.add(tally);

@@ -30,26 +30,32 @@ class TailTest {
     })
     void findsTheRareLineAndClaimsNoGainThatIsNotThere(
             String name, double chance, double milliseconds, double stallChance, int seconds, int fewestFound) {
-        List<Step> steps = new ArrayList<>(List.of(new Step(0, stallChance, 12), new Step(RARE_LINE, chance, milliseconds)));
+        List<Step> steps =
+                new ArrayList<>(List.of(new Step(0, stallChance, 12), new Step(RARE_LINE, chance, milliseconds)));
         for (int line = 1; line <= 4; line++) steps.add(new Step(line, 1, 0.025 * line));
         Map<Object, Double> truths = steps.stream()
-                .collect(Collectors.toMap(step -> Model.line(step.line()), step -> QueueSimulation.truth(steps, step.line())));
+                .collect(Collectors.toMap(
+                        step -> Model.line(step.line()), step -> QueueSimulation.truth(steps, step.line())));
         int found = 0;
         int figures = 0;
         int missed = 0;
         int falseGains = 0;
         for (int seed = 1; seed <= RUNS; seed++) {
-            for (Finding finding : Analysis.rank(new QueueSimulation(steps, seed).run(seconds), P99).findings()) {
+            for (Finding finding : Analysis.rank(new QueueSimulation(steps, seed).run(seconds), P99)
+                    .findings()) {
                 if (finding.gain() == null || !truths.containsKey(finding.location())) continue;
                 double truth = truths.get(finding.location());
                 figures++;
                 if (truth < finding.gain().low() || truth > finding.gain().high()) missed++;
                 if (finding.pays() && finding.gain().value() > truth + 20) falseGains++;
                 if (finding.pays() && finding.rank() == 1 && finding.location().equals(Model.line(RARE_LINE))) found++;
-                if (truth < finding.gain().low() || truth > finding.gain().high()) System.out.println("ZZ   " + finding.location().name()+finding.shape()+finding.curve().points()+finding.gain()+finding.experiments());
+                if (truth < finding.gain().low() || truth > finding.gain().high())
+                    System.out.println("ZZ   " + finding.location().name() + finding.shape()
+                            + finding.curve().points() + finding.gain() + finding.experiments());
             }
         }
-        System.out.println("ZZ " + name + " found " + found + " figures " + figures + " missed " + missed + " false " + falseGains + " " + truths);
+        System.out.println("ZZ " + name + " found " + found + " figures " + figures + " missed " + missed + " false "
+                + falseGains + " " + truths);
         assertThat(found).isGreaterThanOrEqualTo(fewestFound);
     }
 }
