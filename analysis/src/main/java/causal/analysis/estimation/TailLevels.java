@@ -72,14 +72,14 @@ final class TailLevels {
     /** Requests that follow one another need no lead-in, since a window opens as one ends. */
     private boolean isLongEnough(Tail.Window window) {
         return window.wallNanos() >= SHORTEST_IN_LATENCIES * usualNanos
-                || usualNanos * window.requests() <= 2 * window.wallNanos() && window.requests() > 0;
+                || (usualNanos * window.requests() <= 2 * window.wallNanos() && window.requests() > 0);
     }
 
     private void addLevel(List<Pooled> kept, int speedupPercent, List<Tail.Window> windows) {
         double requests = windows.stream().mapToLong(Tail.Window::requests).sum();
         if (windows.size() < FEWEST_WINDOWS || requests * Distribution.TAIL < FEWEST_SLOW_REQUESTS) return;
-        Map<Tail.Window, Double> own = new IdentityHashMap<>();
-        Map<Tail.Window, Double> around = new IdentityHashMap<>();
+        var own = new IdentityHashMap<Tail.Window, Double>();
+        var around = new IdentityHashMap<Tail.Window, Double>();
         for (Tail.Window window : windows) {
             own.put(window, 1.0);
             for (List<Tail.Window> near : baselines

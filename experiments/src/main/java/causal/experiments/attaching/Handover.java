@@ -82,11 +82,11 @@ final class Handover implements AutoCloseable {
     /** A msghdr with no data, followed by its one cmsghdr. */
     private static byte[] message(long address, List<Integer> descriptors) {
         ByteBuffer message = ProcessMemory.buffer(DESCRIPTORS_AT + Integer.BYTES * descriptors.size());
-        long length = message.capacity() - CONTROL_AT;
+        long length = (long) message.capacity() - CONTROL_AT;
         message.putLong(CONTROL_LENGTH_AT - Long.BYTES, address + CONTROL_AT).putLong(CONTROL_LENGTH_AT, length);
         message.position(CONTROL_AT).putLong(length).putInt(SOL_SOCKET).putInt(SCM_RIGHTS);
         descriptors.forEach(message::putInt);
-        return message.array();
+        return ProcessMemory.bytesOf(message);
     }
 
     private void openThroughProc(List<Integer> ours) {

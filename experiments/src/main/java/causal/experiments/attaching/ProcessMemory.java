@@ -18,12 +18,18 @@ final class ProcessMemory implements AutoCloseable {
         return ByteBuffer.allocate(bytes).order(ByteOrder.nativeOrder());
     }
 
+    static byte[] bytesOf(ByteBuffer buffer) {
+        byte[] all = new byte[buffer.capacity()];
+        buffer.get(0, all);
+        return all;
+    }
+
     ByteBuffer read(long address, int bytes) {
-        ByteBuffer found = buffer(bytes);
+        byte[] found = new byte[bytes];
         try {
             file.seek(address);
-            file.readFully(found.array());
-            return found;
+            file.readFully(found);
+            return ByteBuffer.wrap(found).order(ByteOrder.nativeOrder());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

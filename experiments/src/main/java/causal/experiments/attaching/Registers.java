@@ -51,11 +51,11 @@ final class Registers {
     }
 
     Registers with(int register, long value) {
-        return new Registers(ProcessMemory.buffer(BYTES).put(0, words.array()).putLong(register * Long.BYTES, value));
+        return new Registers(ProcessMemory.buffer(BYTES).put(0, bytes()).putLong(register * Long.BYTES, value));
     }
 
     byte[] bytes() {
-        return words.array();
+        return ProcessMemory.bytesOf(words);
     }
 
     /** Whether the stop has broken into a system call that waits. */

@@ -69,6 +69,6 @@ final class SignalFrame {
         long features = frame.getLong(VECTORS_AT + SOFTWARE_BYTES_AT) & (usesTiles ? -1 : ~TILES);
         frame.position(VECTORS_AT + SOFTWARE_BYTES_AT);
         frame.putInt(FIRST_MAGIC).putInt(size + Integer.BYTES).putLong(features).putInt(size);
-        return frame.putInt(VECTORS_AT + size, SECOND_MAGIC).array();
+        return ProcessMemory.bytesOf(frame.putInt(VECTORS_AT + size, SECOND_MAGIC));
     }
 }

@@ -10,6 +10,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -69,7 +70,8 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
             throw Obstacles.toTracing(pid);
         } catch (UncheckedIOException e) {
             throw new Refusal(
-                    "its memory could not be read or changed (" + e.getCause().getMessage() + ")",
+                    "its memory could not be read or changed ("
+                            + Objects.requireNonNullElse(e.getCause(), e).getMessage() + ")",
                     "It may have just ended or run another program. Try again.");
         }
     }
@@ -124,6 +126,6 @@ record Visit(int pid, Parcel parcel, String ownForbiddenCalls) {
                         forbidden.get(0, Layout.SYSTEM_CALLS).toByteArray())
                 .position(Layout.ATTACH_ORDERS_RUNTIME_FILES_AT);
         runtimeFiles.forEach(orders::putInt);
-        return orders.array();
+        return ProcessMemory.bytesOf(orders);
     }
 }

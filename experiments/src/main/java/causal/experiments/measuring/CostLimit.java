@@ -104,7 +104,7 @@ public final class CostLimit {
                 + window.health().overshootNanos();
         // A thread that is blocked anyway does not pause, and the threads of a pool pause at the same time.
         double lostNanos = Math.min(
-                Math.min(owedNanos, window.health().pausedNanos()),
+                Math.min(owedNanos, (double) window.health().pausedNanos()),
                 mostLostIn(window.wallNanos(), window.instrument()));
         allowanceNanos -= SIDE_EFFECTS * lostNanos * (endNanos - startedNanos) / Math.max(1, window.wallNanos());
     }
@@ -118,7 +118,8 @@ public final class CostLimit {
             if (samples.stack().isRunning()) runningNanos += samples.nanos();
             if (samples.stack().setting().kernel() == Stack.Kernel.SYSTEM_CALL) inCallsNanos += samples.nanos();
         }
-        double callsShare = SHARE_OF_CALLS * inCallsNanos / Math.max(1, Math.max(runningNanos, tally.wallNanos()));
+        double callsShare =
+                SHARE_OF_CALLS * inCallsNanos / Math.max(1, Math.max(runningNanos, (double) tally.wallNanos()));
         allowanceNanos -= tally.wallNanos() * (callsShare + DRIVER_SHARE * Math.min(1, 2.0 / processors));
     }
 

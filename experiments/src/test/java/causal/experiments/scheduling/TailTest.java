@@ -17,19 +17,19 @@ import org.junit.jupiter.params.provider.CsvSource;
 class TailTest {
     private static final Metric P99 = new Metric(QueueSimulation.POINT, Metric.Measure.P99_LATENCY);
     private static final int RARE_LINE = 9;
-    private static final int RUNS = 60;
+    private static final int RUNS = 20;
+    private static final int SECONDS = 30;
 
     @ParameterizedTest(name = "{0}")
     @CsvSource({
-        "a slow path, 0.02, 2, 0, 30, 0",
-        "a pause, 0.008, 8, 0, 30, 0",
-        "a pause on a machine that stalls, 0.008, 8, 0.0005, 30, 0",
-        "a long pause, 0.002, 30, 0, 30, 0",
-        "a long pause 2, 0.002, 30, 0, 120, 0",
-        "only the machine's stalls, 0.02, 0.3, 0.005, 30, 0"
+        "a slow path, 0.02, 2, 0, 18",
+        "a pause, 0.008, 8, 0, 18",
+        "a pause on a machine that stalls, 0.008, 8, 0.0005, 7",
+        "a long pause, 0.002, 30, 0, 13",
+        "only the machine's stalls, 0.02, 0.3, 0.005, 0"
     })
     void findsTheRareLineAndClaimsNoGainThatIsNotThere(
-            String name, double chance, double milliseconds, double stallChance, int seconds, int fewestFound) {
+            String name, double chance, double milliseconds, double stallChance, int fewestFound) {
         List<Step> steps =
                 new ArrayList<>(List.of(new Step(0, stallChance, 12), new Step(RARE_LINE, chance, milliseconds)));
         for (int line = 1; line <= 4; line++) steps.add(new Step(line, 1, 0.025 * line));
@@ -41,7 +41,7 @@ class TailTest {
         int missed = 0;
         int falseGains = 0;
         for (int seed = 1; seed <= RUNS; seed++) {
-            for (Finding finding : Analysis.rank(new QueueSimulation(steps, seed).run(seconds), P99)
+            for (Finding finding : Analysis.rank(new QueueSimulation(steps, seed).run(SECONDS), P99)
                     .findings()) {
                 if (finding.gain() == null || !truths.containsKey(finding.location())) continue;
                 double truth = truths.get(finding.location());
@@ -49,13 +49,10 @@ class TailTest {
                 if (truth < finding.gain().low() || truth > finding.gain().high()) missed++;
                 if (finding.pays() && finding.gain().value() > truth + 20) falseGains++;
                 if (finding.pays() && finding.rank() == 1 && finding.location().equals(Model.line(RARE_LINE))) found++;
-                if (truth < finding.gain().low() || truth > finding.gain().high())
-                    System.out.println("ZZ   " + finding.location().name() + finding.shape()
-                            + finding.curve().points() + finding.gain() + finding.experiments());
             }
         }
-        System.out.println("ZZ " + name + " found " + found + " figures " + figures + " missed " + missed + " false "
-                + falseGains + " " + truths);
         assertThat(found).isGreaterThanOrEqualTo(fewestFound);
+        assertThat(missed).as("intervals that miss the truth").isLessThanOrEqualTo(figures / 20);
+        assertThat(falseGains).isLessThanOrEqualTo(RUNS / 20);
     }
 }

@@ -44,7 +44,7 @@ final class FarTargets {
     private void scanCode(Section section) {
         ByteBuffer bytes = section.bytes();
         int lastThree = 0;
-        for (int at = 0; at <= bytes.limit() - 4; lastThree = lastThree << 8 | bytes.get(at++) & 0xff) {
+        for (int at = 0; at <= bytes.limit() - 4; lastThree = lastThree << 8 | (bytes.get(at++) & 0xff)) {
             boolean isCallOrJump = (lastThree & 0xfe) == 0xe8;
             boolean isConditional = (lastThree & 0xfff0) == 0x0f80 || (lastThree & 0xffff) == 0xc7f8; // or xbegin
             boolean isLea = (lastThree & 0xfbffc7) == 0x488d05;

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
@@ -68,7 +69,7 @@ final class Neighbourhood {
     private void notePaddingAt(long start) {
         if (code.functionAt(start - 1).isEmpty()) return;
         long end = start;
-        while (isFiller(end)) end += listing.get(end).getLength();
+        while (isFiller(end)) end += Objects.requireNonNull(listing.get(end)).getLength();
         end = Math.min(end, start + 64) & -LEAST_ALIGNMENT;
         if (!isEntered(start, end)) LongStream.range(start, end).forEach(padding::add);
     }
