@@ -179,10 +179,20 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
         sampler->resumed_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
 }
 
+/* So that the first sample after a rest does not stand for all of it. */
+static void skip_sample(struct sampler *sampler, bool from_perf) {
+    if (from_perf) return;
+    take_ticks(&sampler->timer);
+    sampler->seen_cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
 void take_sample(struct sampler *sampler, bool from_perf, const ucontext_t *context) {
     int64_t now = now_ns();
     if (!from_perf) watch_for_io_uring(&sampler->timer, context);
-    if (now - LOAD(shared->deadline_ns) > SECOND) return;
+    if (now - LOAD(shared->deadline_ns) > SECOND) {
+        skip_sample(sampler, from_perf);
+        return;
+    }
     /* Signals queue up behind a handler that pauses, and those stand for no work. */
     if (!from_perf || now - sampler->perf_done_ns > this_books->period_ns / 20)
         sample(sampler, from_perf, context, now);

@@ -44,7 +44,7 @@ public final class Coordinator {
     private long nextTallyNanos;
     private boolean closedOnVisit;
     private boolean mayBeStopped;
-    private boolean isResting;
+    private boolean isSampling = true;
 
     public Coordinator(Clock clock, Subject subject, Members members, Course course) {
         this.clock = clock;
@@ -57,13 +57,12 @@ public final class Coordinator {
     /** Makes one experiment, or waits a moment. An experiment during which {@code isOver} turns true is dropped. */
     public void step(BooleanSupplier isOver) {
         this.isOver = isOver;
-        if (isResting && course.isResting(clock.nanos())) {
+        if (!isSampling && !course.wantsSamples(clock.nanos())) {
             members.rest();
-            clock.nap(RESTING_NAP_NANOS);
-            if (clock.nanos() >= nextTallyNanos) tally();
+            doze();
             return;
         }
-        if (isResting) wake();
+        if (!isSampling) resumeSampling();
         long now = clock.nanos();
         subject.beat(now);
         boolean isPossible = members.areReady(now) && !(mayBeStopped && subject.isStopped());
@@ -75,27 +74,33 @@ public final class Coordinator {
             if (result.isPresent()) return;
         }
         members.rest();
-        if (course.isResting(now)) {
+        if (!course.wantsSamples(now)) {
             tally();
-            rest();
-            return;
-        }
-        if (!isOver.getAsBoolean())
+            suspendSampling();
+        } else if (course.isResting(now)) {
+            doze();
+        } else if (!isOver.getAsBoolean()) {
             clock.nap(now - subject.startNanos() < EAGER_FOR_NANOS ? EAGER_NAP_NANOS : NAP_NANOS);
-        if (!isOver.getAsBoolean()) tally();
+            if (!isOver.getAsBoolean()) tally();
+        }
+    }
+
+    private void doze() {
+        clock.nap(RESTING_NAP_NANOS);
+        if (clock.nanos() >= nextTallyNanos) tally();
     }
 
     /** Leaves the program alone until a step has work to do. It takes an old heartbeat to mean that the driver has gone. */
-    public void rest() {
-        isResting = true;
+    public void suspendSampling() {
+        isSampling = false;
         subject.beat(clock.nanos() - LONG_AGO_NANOS);
     }
 
-    private void wake() {
+    private void resumeSampling() {
         subject.beat(clock.nanos());
         clock.nap(WAKING_NANOS);
         tally();
-        isResting = false;
+        isSampling = true;
     }
 
     /** Call it once the program has ended. */
@@ -186,8 +191,8 @@ public final class Coordinator {
     public void tally() {
         members.listen();
         Tally tally = subject.tally();
-        // A rest has visits but no samples, and would dilute every share.
-        if (!isResting) course.observe(tally);
+        // Visits without samples would dilute every share.
+        if (isSampling) course.observe(tally);
         talliedNanos = clock.nanos();
         nextTallyNanos = talliedNanos + TALLY_NANOS;
     }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the program's loss of speed within a percentage. Time earns an allowance, which pays for sampling and for the time
- * that windows hold threads up. What is owed after a pair of windows is earned back by a rest, in which nothing is sampled.
- * No window starts that could leave more owed than a few seconds earn.
+ * that windows hold threads up. What is owed after a pair of windows is earned back by a rest, in which sampling goes on only
+ * if it is cheap. No window starts that could leave more owed than a few seconds earn.
  */
 public final class CostLimit {
     /** The signals of perf events go on during a rest. Those of timers cost less. */
@@ -20,11 +20,14 @@ public final class CostLimit {
     private static final double SHARE_OF_CALLS = 0.1;
     /** What the driver takes of one processor while it experiments. A program that fills two loses as much. */
     private static final double DRIVER_SHARE = 0.06;
+    /** What it takes while it only reads the samples. */
+    private static final double READING_SHARE = 0.01;
     /** Pauses have side effects, such as cold caches and clients that fall asleep. */
     private static final double SIDE_EFFECTS = 1.2;
     /** As much as this time earns may be owed. */
     private static final double HORIZON_NANOS = 3e9;
 
+    private static final double RECENT_NANOS = 5e8;
     private static final long SHORTEST_REST_NANOS = 100_000_000;
     private static final int STEP_PERCENT = 25;
 
@@ -35,6 +38,8 @@ public final class CostLimit {
     private boolean hasBegun;
     private @Nullable Trial uncharged;
     private long startedNanos;
+    private long experimentedNanos;
+    private double samplingShare;
 
     /** 100 is no limit. */
     CostLimit(double percent) {
@@ -48,6 +53,11 @@ public final class CostLimit {
 
     void tighten(double otherPercent) {
         percent = Math.min(percent, otherPercent);
+    }
+
+    /** Samples give every line its figure, so they may have up to half of what a rest earns. */
+    boolean affordsSamplingInRests() {
+        return samplingShare < rate() / 2;
     }
 
     /** In nanoseconds; 0 for none. */
@@ -99,6 +109,7 @@ public final class CostLimit {
     void charge(Experiment window, long endNanos) {
         if (uncharged == null) return;
         uncharged = null;
+        experimentedNanos += endNanos - startedNanos;
         double owedNanos = window.pauseNanos()
                 + window.selectedNanos() * window.instrument().slowdownPercent() / 100.0
                 + window.health().overshootNanos();
@@ -109,7 +120,6 @@ public final class CostLimit {
         allowanceNanos -= SIDE_EFFECTS * lostNanos * (endNanos - startedNanos) / Math.max(1, window.wallNanos());
     }
 
-    /** Takes what was sampled outside the rests. */
     void charge(Tally tally, int processors) {
         if (!hasBegun) return;
         double runningNanos = 0;
@@ -120,7 +130,11 @@ public final class CostLimit {
         }
         double callsShare =
                 SHARE_OF_CALLS * inCallsNanos / Math.max(1, Math.max(runningNanos, (double) tally.wallNanos()));
-        allowanceNanos -= tally.wallNanos() * (callsShare + DRIVER_SHARE * Math.min(1, 2.0 / processors));
+        double ownProcessorShare = Math.min(1, 2.0 / processors);
+        double share = callsShare + READING_SHARE * ownProcessorShare;
+        samplingShare += (share - samplingShare) * Math.min(1, tally.wallNanos() / RECENT_NANOS);
+        allowanceNanos -= tally.wallNanos() * share + experimentedNanos * DRIVER_SHARE * ownProcessorShare;
+        experimentedNanos = 0;
     }
 
     private static double mostLostIn(long nanos, Instrument instrument) {

@@ -47,9 +47,13 @@ public abstract class Course {
         return false;
     }
 
-    /** Whether it wants neither experiments nor samples for now, so as to cost less. */
+    /** Whether it wants no experiments for now, so as to cost less. */
     boolean isResting(long now) {
         return false;
+    }
+
+    boolean wantsSamples(long now) {
+        return true;
     }
 
     abstract void observe(Tally tally);

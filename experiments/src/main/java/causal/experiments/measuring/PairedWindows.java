@@ -85,7 +85,16 @@ final class PairedWindows extends Course {
 
     @Override
     boolean isResting(long now) {
-        return now < restEndNanos || (isBetweenPairs && logbook.isResting(now - subject.startNanos()));
+        return now < restEndNanos || isJournalFull(now);
+    }
+
+    @Override
+    boolean wantsSamples(long now) {
+        return (now >= restEndNanos || costLimit.affordsSamplingInRests()) && !isJournalFull(now);
+    }
+
+    private boolean isJournalFull(long now) {
+        return isBetweenPairs && logbook.isResting(now - subject.startNanos());
     }
 
     @Override

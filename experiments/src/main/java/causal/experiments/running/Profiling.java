@@ -117,7 +117,7 @@ final class Profiling implements AutoCloseable {
         finish(false);
         conclude(true);
         hasStopped = true;
-        coordinator.rest();
+        coordinator.suspendSampling();
         apparatus.shared().putLong(Layout.SHARED_AUTOMATIC_AT, 0);
         PerfSamplers perf = apparatus.perf();
         if (perf != null) perf.close();

@@ -241,7 +241,14 @@ class CoordinatorTest {
             if (before.pair() == after.pair() && after.isBaseline())
                 assertThat(after.startNanos() - before.startNanos()).isLessThan(SECOND / 2);
         }
-        assertThat(program.sampledNanos).isLessThan(20 * SECOND);
+        assertThat(program.sampledNanos).isGreaterThan(29 * SECOND);
+    }
+
+    @Test
+    void aTightLimitSuspendsSamplingInTheRests() {
+        start("--max-slowdown", "2");
+        finishAt(60 * SECOND, true);
+        assertThat(program.sampledNanos).isLessThan(30 * SECOND);
     }
 
     @Test
