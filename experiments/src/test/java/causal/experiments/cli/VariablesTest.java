@@ -91,6 +91,7 @@ class VariablesTest {
         launch.with("_ENABLED", 0)
                 .with("_USE_OMPT", "Off")
                 .with("_ROCM_DOMAINS", "hip_api")
+                .with("_CAUSAL_USE_REQUESTS", "false")
                 .with("_USE_RCCLP", "no");
         RunSettings run =
                 launch.with("_CAUSAL_FUNCTION_EXCLUDE_DEFAULTS", false).run("-- app");
