@@ -52,7 +52,7 @@ void begin_timed_call(struct timed_calls *calls, int point, const struct registe
     struct timed_call *call = call_of(calls, point);
     uintptr_t slot = (uintptr_t)return_slot;
     /* A recursion, by calls or by jumps. */
-    if (!call || call->return_slot > slot || (call->return_slot == slot && call->is_diverted)) return;
+    if (!call || !slot || call->return_slot > slot || (call->return_slot == slot && call->is_diverted)) return;
     if (call->return_slot) end_call(call, at);
     call->is_diverted = may_divert && divert_return(return_slot);
     if (!call->is_diverted && !watch_exit(call, *return_slot)) return;

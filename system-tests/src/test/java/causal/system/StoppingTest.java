@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -46,8 +47,9 @@ class StoppingTest {
     }
 
     @Test
-    void aLimitOnTheCostLeavesGapsWithoutSamplesAndThenGoesOn() {
-        try (var run = new Profiled(folder, "--max-slowdown", "5", "--", Cases.PROGRAM, "plain")) {
+    @Tag("slow")
+    void aTightLimitOnTheCostLeavesGapsWithoutSamplesAndThenGoesOn() {
+        try (var run = new Profiled(folder, "--max-slowdown", "3", "--", Cases.PROGRAM, "plain")) {
             run.await(() -> rests() >= 2).await(2, Profiled.SPED_UP).succeed();
         }
         assertThat(tallies())
