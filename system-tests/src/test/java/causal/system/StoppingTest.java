@@ -8,7 +8,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -47,9 +46,8 @@ class StoppingTest {
     }
 
     @Test
-    @Tag("slow")
     void aTightLimitOnTheCostLeavesGapsWithoutSamplesAndThenGoesOn() {
-        try (var run = new Profiled(folder, "--max-slowdown", "3", "--", Cases.PROGRAM, "plain")) {
+        try (var run = new Profiled(folder, "--max-slowdown", "3", "-s", "0,10", "--", Cases.PROGRAM, "plain")) {
             run.await(() -> rests() >= 2).await(2, Profiled.SPED_UP).succeed();
         }
         assertThat(tallies())

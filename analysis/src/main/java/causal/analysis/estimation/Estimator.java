@@ -294,7 +294,8 @@ public final class Estimator {
         double modelScaleError =
                 spansHosts ? HOSTS_SCALE_ERROR : fidelity.misleads() ? CORRECTED_SCALE_ERROR : MODEL_SCALE_ERROR;
         double queueing = isCorrected(location) && !evidence.gauge.isThroughput() ? fidelity.missOf(location) / 100 : 0;
-        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing);
+        double likelyMiss = !isCorrected(location) && evidence.gauge.isThroughput() ? fidelity.likelyMissOf(location) / 100 : 0;
+        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing, likelyMiss);
         if (!paired.containsKey(location)) {
             Measurements measured = unpaired(
                     dossier,
@@ -313,7 +314,7 @@ public final class Estimator {
         double scaleError = Math.hypot(
                 Math.hypot(samplingError * Math.sqrt(1 - sampled.shareOf(location)), modelScaleError),
                 throughput ? 0 : allBaselines.relativeError());
-        var limits = new Prediction.Limits(scaleError, ceiling(share), floor, mostFactor, queueing);
+        var limits = new Prediction.Limits(scaleError, ceiling(share), floor, mostFactor, queueing, likelyMiss);
         return new Prediction(measured, limits, enough);
     }
 

@@ -91,6 +91,13 @@ public final class Fidelity {
         return Math.hypot(UNCORRECTED_SHARE * missOf(target), sideEffects.getOrDefault(target, 0.0) / 2);
     }
 
+    /** The part of a miss that is likely to be real. It grows smoothly, so that a figure does not jump once a miss is clear. */
+    double likelyMissOf(Location target) {
+        Estimator.Standing miss = misses.getOrDefault(target, Estimator.Standing.UNKNOWN);
+        double noise = Math.max(NOTICEABLE_POINTS, SUSPICIOUS_ERRORS * miss.error());
+        return miss.gain() > noise ? miss.gain() - noise * noise / miss.gain() : 0;
+    }
+
     double missOf(Location target) {
         return misses.getOrDefault(target, Estimator.Standing.UNKNOWN).gain();
     }

@@ -20,8 +20,9 @@ public final class Prediction {
      * @param floorError the error at the reported speedup that no number of experiments removes
      * @param mostFactor how many times larger side effects may make a gain
      * @param latencyMiss by what share a self-test at the reported speedup lengthened the latency, if that is to be corrected
+     * @param likelyMiss what an uncorrected gain in throughput probably lacks at the reported speedup
      */
-    record Limits(double scaleError, double ceiling, double floorError, double mostFactor, double latencyMiss) {}
+    record Limits(double scaleError, double ceiling, double floorError, double mostFactor, double latencyMiss, double likelyMiss) {}
 
     public final Measurements measurements;
     private final Limits limits;
@@ -78,7 +79,10 @@ public final class Prediction {
         double roof = Math.min(1, most * (1 + 2 * limits.scaleError()));
         double sideEffects = Math.max(0, gain) * (limits.mostFactor() - 1);
         double top = Math.min(1, Math.min(high, roof) + sideEffects);
-        return new Estimate(100 * Math.min(1, gain + USUAL_SIDE_EFFECTS * sideEffects), 100 * low, 100 * top);
+        // A miss adds to a gain, and makes none.
+        double missed = Math.min(limits.likelyMiss() * speedupPercent / REPORTED_SPEEDUP, Math.max(0, gain) / 2);
+        double best = Math.min(1, gain + USUAL_SIDE_EFFECTS * sideEffects + missed);
+        return new Estimate(100 * best, 100 * low, 100 * Math.max(top, Math.min(1, best + missed)));
     }
 
     private double error(CurveFit.Value value, int speedupPercent) {
