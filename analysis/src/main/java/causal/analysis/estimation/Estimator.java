@@ -294,8 +294,11 @@ public final class Estimator {
         double modelScaleError =
                 spansHosts ? HOSTS_SCALE_ERROR : fidelity.misleads() ? CORRECTED_SCALE_ERROR : MODEL_SCALE_ERROR;
         double queueing = isCorrected(location) && !evidence.gauge.isThroughput() ? fidelity.missOf(location) / 100 : 0;
-        double likelyMiss = !isCorrected(location) && evidence.gauge.isThroughput() ? fidelity.likelyMissOf(location) / 100 : 0;
-        var uncorrected = new Prediction.Limits(modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing, likelyMiss);
+        double likelyMiss = !isCorrected(location) && evidence.gauge.isThroughput()
+                ? fidelity.likelyMissOf(location, standing(location).gain() < WITHOUT_KNEE * face(location)) / 100
+                : 0;
+        var uncorrected = new Prediction.Limits(
+                modelScaleError, Double.POSITIVE_INFINITY, floor, mostFactor, queueing, likelyMiss);
         if (!paired.containsKey(location)) {
             Measurements measured = unpaired(
                     dossier,

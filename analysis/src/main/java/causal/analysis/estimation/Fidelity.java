@@ -20,6 +20,7 @@ public final class Fidelity {
     private static final double UNCORRECTED_SHARE = 0.1;
 
     private final Map<Location, Estimator.Standing> misses = new HashMap<>();
+    private final Map<Location, Estimator.Standing> excesses = new HashMap<>();
     private final Map<Location, Double> sideEffects = new HashMap<>();
     private final Map<Location, Double> gaps = new HashMap<>();
     private boolean misleads;
@@ -41,6 +42,7 @@ public final class Fidelity {
     void addSlowdown(Location target, Estimator.Standing cost, int tests, double face) {
         // The face value has its errors too.
         var excess = new Estimator.Standing(cost.gain() - face, Math.hypot(cost.error(), FACE_ERROR * face));
+        excesses.put(target, excess);
         if (excess.gain() > 0 && weigh(excess, tests, face)) sideEffects.put(target, excess.gain());
     }
 
@@ -92,8 +94,13 @@ public final class Fidelity {
     }
 
     /** The part of a miss that is likely to be real. It grows smoothly, so that a figure does not jump once a miss is clear. */
-    double likelyMissOf(Location target) {
-        Estimator.Standing miss = misses.getOrDefault(target, Estimator.Standing.UNKNOWN);
+    double likelyMissOf(Location target, boolean hasKnee) {
+        double ofSelfTests = likelyPart(misses.getOrDefault(target, Estimator.Standing.UNKNOWN));
+        double ofSlowdowns = likelyPart(excesses.getOrDefault(target, Estimator.Standing.UNKNOWN));
+        return hasKnee ? ofSelfTests : Math.max(ofSelfTests, ofSlowdowns);
+    }
+
+    private static double likelyPart(Estimator.Standing miss) {
         double noise = Math.max(NOTICEABLE_POINTS, SUSPICIOUS_ERRORS * miss.error());
         return miss.gain() > noise ? miss.gain() - noise * noise / miss.gain() : 0;
     }

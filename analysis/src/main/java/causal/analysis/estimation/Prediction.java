@@ -22,7 +22,13 @@ public final class Prediction {
      * @param latencyMiss by what share a self-test at the reported speedup lengthened the latency, if that is to be corrected
      * @param likelyMiss what an uncorrected gain in throughput probably lacks at the reported speedup
      */
-    record Limits(double scaleError, double ceiling, double floorError, double mostFactor, double latencyMiss, double likelyMiss) {}
+    record Limits(
+            double scaleError,
+            double ceiling,
+            double floorError,
+            double mostFactor,
+            double latencyMiss,
+            double likelyMiss) {}
 
     public final Measurements measurements;
     private final Limits limits;
