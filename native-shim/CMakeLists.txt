@@ -18,6 +18,8 @@ target_compile_options(rocprof-sys-causal-shim PRIVATE -fvisibility=hidden -fno-
                        -fasynchronous-unwind-tables -fno-delete-null-pointer-checks)
 # It runs between two instructions of the program, before the vector registers have been saved.
 set_source_files_properties(src/shim/points/hooks.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+file(GLOB embedded_python CONFIGURE_DEPENDS src/shim/runtimes/python/*.py)
+set_source_files_properties(src/shim/runtimes/python/points.c PROPERTIES OBJECT_DEPENDS "${embedded_python}")
 # Lazy binding would run the loader inside a signal handler.
 target_link_options(rocprof-sys-causal-shim PRIVATE -Wl,-z,now,-z,defs,-z,nodelete,--as-needed,-Bsymbolic
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/src/shim/runtimes/private.map)

@@ -48,7 +48,7 @@ static void report_exception(JNIEnv *jni, struct named_place *first, size_t coun
     char *text = text_of(jni, exception);
     (*jni)->ExceptionClear(jni);
     for (struct named_place *place = first; text && place < first + count; place++)
-        if (place->java_word[0]) snprintf(place->java_problem, sizeof place->java_problem, "%s", text);
+        if (place->java_word[0]) snprintf(place->runtime_problem, sizeof place->runtime_problem, "%s", text);
     free(text);
 }
 
@@ -121,8 +121,8 @@ static void add_places_to(JNIEnv *jni, jclass type) {
         if (!place->java_word[0] || !may_hold(jni, type, place)) continue;
         jvmtiError error = (*jvmti)->RetransformClasses(jvmti, 1, &type);
         if (error != JVMTI_ERROR_NONE)
-            snprintf(place->java_problem, sizeof place->java_problem,
-                     "its class was loaded early, and the JVM refused to change it (JVMTI error %d)", error);
+            snprintf(place->runtime_problem, sizeof place->runtime_problem,
+                     "its class was loaded early, and the JVM refused to change it (JVMTI error %d).", error);
         return;
     }
 }
@@ -160,7 +160,7 @@ static jbyteArray with_place(JNIEnv *jni, jbyteArray file, int index) {
     report_exception(jni, place, 1);
     if (!changed) return NULL;
     STORE(point_of_place[index], host->point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY));
-    ADD(place->java_classes, 1);
+    ADD(place->runtime_copies, 1);
     return changed;
 }
 

@@ -2,6 +2,7 @@
 
 #include "protocol/seccomp_filter.h"
 #include "runtimes/jvm/layout.h"
+#include "runtimes/python/layout.h"
 
 #include <ctype.h>
 #include <stddef.h>
@@ -63,7 +64,7 @@ static void offsets(void) {
     AT(module_slot, start) AT(shared, attachment) ATTACH_LAYOUT(VALUE, SIZE, AT) VALUE(CALL_ALLOWED) VALUE(CALL_FATAL)
     AT(shared, job) JOB_LAYOUT(VALUE, SIZE, AT)
     AT(shared, places) PLACES_LAYOUT(VALUE, SIZE, AT)
-    AT(shared, frame_source_memory) JAVA_LAYOUT(VALUE, SIZE, AT)
+    AT(shared, frame_source_memory) JAVA_LAYOUT(VALUE, SIZE, AT) PYTHON_LAYOUT(VALUE, SIZE, AT)
 }
 /* clang-format on */
 

@@ -30,20 +30,26 @@ void before_waking(const struct registers *caller) {
     if (this_sampler && this_books->phase == IN_PROGRAM && is_connected() && is_current(this_books)) catch_up();
 }
 
-static struct books *begin(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns, bool is_lock) {
+enum awaited { EVENT, LOCK, TURN };
+
+static struct books *begin(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns,
+                           enum awaited awaited) {
+    static const struct walk ANYWHERE = {.is_polling = true};
     struct books *books =
         enter_shim((this_books && is_current(this_books)) || !adopt_thread ? this_books : adopt_thread(), caller);
     if (!books) return NULL;
     catch_up();
     struct account *account = &books->account;
     bool tries_subtree = plan_numbered(LOAD(shared->plan))->target.mark;
-    const struct walk *walk = walk_stack(this_unwinder, *caller, false, tries_subtree ? WHOLE_STACK : UNTIL_ATTRIBUTED);
-    if (!is_lock && !is_outside_program(kind)) books->woke_at = walk->attribution.line;
+    const struct walk *walk =
+        awaited == TURN ? &ANYWHERE
+                        : walk_stack(this_unwinder, *caller, false, tries_subtree ? WHOLE_STACK : UNTIL_ATTRIBUTED);
+    if (awaited == EVENT && !is_outside_program(kind)) books->woke_at = walk->attribution.line;
     int64_t now = end_stretch(books, true);
     books->call = (struct call){
         .kind = kind,
         .caller = *caller,
-        .site = is_lock ? site_at(caller) : walk->site,
+        .site = awaited == EVENT ? walk->site : site_at(caller),
         .plan = account->plan,
         .start_ns = now,
         .start_taken_ns = account->taken_ns,
@@ -62,17 +68,21 @@ static struct books *begin(const struct registers *caller, enum wait_kind kind, 
 }
 
 struct books *begin_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
-    return begin(caller, kind, timeout_ns, false);
+    return begin(caller, kind, timeout_ns, EVENT);
 }
 
 struct books *begin_paced_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
-    struct books *books = begin(caller, kind, timeout_ns, false);
+    struct books *books = begin(caller, kind, timeout_ns, EVENT);
     if (books) books->call.stands_for = max_of(1, books->calls.stride);
     return books;
 }
 
 struct books *begin_lock_wait(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns) {
-    return begin(caller, kind, timeout_ns, true);
+    return begin(caller, kind, timeout_ns, LOCK);
+}
+
+struct books *begin_turn_wait(const struct registers *caller, int64_t timeout_ns) {
+    return begin(caller, FOR_PEER, timeout_ns, TURN);
 }
 
 void begin_open_wait(const struct registers *caller, enum wait_kind kind) {

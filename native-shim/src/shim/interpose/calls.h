@@ -18,6 +18,8 @@ struct books *begin_call(const struct registers *caller, enum wait_kind kind, in
 struct books *begin_paced_call(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns);
 /* For a lock that a try has just found taken: the stretch after it is the same as if it had been free. */
 struct books *begin_lock_wait(const struct registers *caller, enum wait_kind kind, int64_t timeout_ns);
+/* For a thread's turn at running. Wherever it comes and however it ends, it is a wait for another thread. */
+struct books *begin_turn_wait(const struct registers *caller, int64_t timeout_ns);
 
 /* For a wait that outlasts the function that began it. */
 void begin_open_wait(const struct registers *caller, enum wait_kind kind);

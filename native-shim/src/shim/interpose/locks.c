@@ -1,4 +1,6 @@
 /* Locks, conditions, barriers, semaphores and joins, of POSIX and of C11. */
+#include "interpose/locks.h"
+
 #include "interpose/wrappers.h"
 #include "unwind/walk.h"
 
@@ -67,7 +69,6 @@ INTERPOSE(cnd_signal, waking)
 INTERPOSE(cnd_broadcast, waking)
 INTERPOSE(sem_post, waking)
 
-INTERPOSE(pthread_cond_wait, waiting, FOR_PEER)
 INTERPOSE(cnd_wait, waiting, FOR_PEER)
 INTERPOSE(pthread_barrier_wait, waiting, FOR_PEER)
 INTERPOSE(pthread_join, waiting, FOR_PEER)
@@ -94,15 +95,36 @@ static bool has_run_out(word result, int expired) {
 }
 
 /* The deadline is in virtual time, so the call is made again with later ones. */
-static word until(const struct registers *caller, void *real, const word *words, size_t deadline_at, int expired) {
+static word wait_until(struct books *books, void *real, const word *words, size_t deadline_at, int expired) {
     const struct timespec *deadline = (const struct timespec *)words[deadline_at];
     struct timespec later;
     word extended[LIBC_WORDS] = {words[0], words[1], words[2], words[3], words[4]};
     extended[deadline_at] = (word)&later;
-    struct books *books = begin_call(caller, FOR_PEER, this_books ? timeout_until(deadline) : NO_TIMEOUT);
     word result = call_libc(real, words);
     while (has_run_out(result, expired) && extend_deadline(books, deadline, &later)) result = call_libc(real, extended);
     end_call_as(books, has_run_out(result, expired) ? FOR_TIMEOUT : FOR_PEER);
+    return result;
+}
+
+static int64_t timeout_at(word deadline) {
+    return this_books ? timeout_until((const struct timespec *)deadline) : NO_TIMEOUT;
+}
+
+static word until(const struct registers *caller, void *real, const word *words, size_t deadline_at, int expired) {
+    return wait_until(begin_call(caller, FOR_PEER, timeout_at(words[deadline_at])), real, words, deadline_at, expired);
+}
+
+_Atomic int *(*waiters_for_turn)(uintptr_t pc, uintptr_t condition, uintptr_t mutex, bool is_timed);
+
+/* `deadline_at` is 0 for a call that has none. */
+static word awaiting_condition(const struct registers *caller, void *real, const word *words, size_t deadline_at) {
+    _Atomic int *waiters = waiters_for_turn ? waiters_for_turn(caller->pc, words[0], words[1], deadline_at) : NULL;
+    int64_t timeout_ns = deadline_at ? timeout_at(words[deadline_at]) : NO_TIMEOUT;
+    struct books *books = waiters ? begin_turn_wait(caller, timeout_ns) : begin_call(caller, FOR_PEER, timeout_ns);
+    if (waiters) ADD(*waiters, 1);
+    word result = deadline_at ? wait_until(books, real, words, deadline_at, ETIMEDOUT) : call_libc(real, words);
+    if (!deadline_at) end_call(books);
+    if (waiters) ADD(*waiters, -1);
     return result;
 }
 
@@ -118,8 +140,9 @@ INTERPOSE(pthread_rwlock_timedrdlock, locking_until, 1, ETIMEDOUT)
 INTERPOSE(pthread_rwlock_clockrdlock, locking_until, 2, ETIMEDOUT)
 INTERPOSE(pthread_rwlock_timedwrlock, locking_until, 1, ETIMEDOUT)
 INTERPOSE(pthread_rwlock_clockwrlock, locking_until, 2, ETIMEDOUT)
-INTERPOSE(pthread_cond_timedwait, until, 2, ETIMEDOUT)
-INTERPOSE(pthread_cond_clockwait, until, 3, ETIMEDOUT)
+INTERPOSE(pthread_cond_wait, awaiting_condition, 0)
+INTERPOSE(pthread_cond_timedwait, awaiting_condition, 2)
+INTERPOSE(pthread_cond_clockwait, awaiting_condition, 3)
 INTERPOSE(pthread_timedjoin_np, until, 2, ETIMEDOUT)
 INTERPOSE(pthread_clockjoin_np, until, 3, ETIMEDOUT)
 INTERPOSE(mtx_timedlock, locking_until, 1, thrd_timedout)

@@ -31,6 +31,8 @@ static void after_fork_in_child(void) {
     if (is_connected()) register_process();
     forget_process_spun();
     leave_stripe();
+    for (const struct runtime *runtime = __start_runtimes; runtime < __stop_runtimes; runtime++)
+        if (runtime->after_fork) runtime->after_fork();
     restart_thread_in_child();
 }
 

@@ -128,9 +128,13 @@ static uint32_t find_by_scan(const struct tables *tables, const char *name, cons
     return 0;
 }
 
+static uint32_t index_of(const struct tables *tables, const char *name, const char *version) {
+    if (!tables->symbols || !tables->names) return 0;
+    return (tables->gnu_hash ? find_by_gnu_hash : find_by_scan)(tables, name, version);
+}
+
 static void *find(const struct tables *tables, const char *name, const char *version) {
-    if (!tables->symbols || !tables->names) return NULL;
-    uint32_t index = (tables->gnu_hash ? find_by_gnu_hash : find_by_scan)(tables, name, version);
+    uint32_t index = index_of(tables, name, version);
     if (!index) return NULL;
     void *address = (void *)(tables->library->l_addr + tables->symbols[index].st_value);
     bool indirect = ELF64_ST_TYPE(tables->symbols[index].st_info) == STT_GNU_IFUNC;
@@ -145,6 +149,12 @@ void *versioned_definition_in(const struct link_map *library, const char *name, 
 
 void *definition_in(const struct link_map *library, const char *name) {
     return versioned_definition_in(library, name, DEFAULT_VERSION);
+}
+
+size_t size_of_definition_in(const struct link_map *library, const char *name) {
+    struct tables tables = tables_of(library);
+    uint32_t index = index_of(&tables, name, DEFAULT_VERSION);
+    return index ? tables.symbols[index].st_size : 0;
 }
 
 const struct link_map *shim_library(void) {

@@ -29,6 +29,7 @@ void *versioned_definition_in(const struct link_map *library, const char *name, 
 
 /* These give the default version, as dlsym does. */
 void *definition_in(const struct link_map *library, const char *name);
+size_t size_of_definition_in(const struct link_map *library, const char *name);
 void *definition_in_shim(const char *name);
 /* In the first library that has it, the shim aside. */
 void *first_definition(const char *name);

@@ -32,7 +32,7 @@ enum {
     PLAN_SLOTS = 4,
     SYSTEM_CALLS = 512,
     FORBIDDEN_CALL_ERROR = 1000, /* in place of errno, for a call that a seccomp filter forbids */
-    FRAME_SOURCE_BYTES = 17 << 20,
+    FRAME_SOURCE_BYTES = 25 << 20,
     /* A code address is a module's id above an address in its file. Module 0 is code that no file holds. */
     MODULE_SHIFT = 48,
     /* Rates and shares are fractions of 1 << FRACTION_BITS. */
@@ -215,5 +215,5 @@ struct shared {
 
     CACHE_LINE struct attachment attachment;
     CACHE_LINE struct places places;
-    CACHE_LINE char frame_source_memory[FRAME_SOURCE_BYTES]; /* laid out by the runtime that uses it */
+    CACHE_LINE char frame_source_memory[FRAME_SOURCE_BYTES]; /* each runtime lays out its part */
 };

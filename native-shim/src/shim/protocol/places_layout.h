@@ -12,12 +12,12 @@ enum place_kind { PLACE_VISIT, PLACE_BEGIN, PLACE_END, PLACE_CALL };
 
 struct named_place {
     uint32_t kind;
-    _Atomic uint32_t is_quiet;     /* its visits raise no signal, and are counted at the thread's next sample or call */
-    _Atomic uint32_t java_classes; /* how many were rewritten to count it */
+    _Atomic uint32_t is_quiet; /* its visits raise no signal, and are counted at the thread's next sample or call */
+    _Atomic uint32_t runtime_copies; /* how many Java classes or Python functions count it */
     _Atomic uint32_t patch_error; /* why some process could not apply a patch for it: an errno value, or CODE_DIFFERS */
     char point[MAX_PLACE_BYTES], text[MAX_PLACE_BYTES];
     char java_word[MAX_PLACE_BYTES]; /* a class file that lacks it cannot hold the place; empty: none can */
-    char java_problem[MAX_PLACE_BYTES];
+    char runtime_problem[MAX_PLACE_BYTES];
 };
 
 enum { CODE_DIFFERS = 1001 };
@@ -63,9 +63,9 @@ struct places {
 #define PLACES_LAYOUT(VALUE, SIZE, AT)                                                                                 \
     VALUE(MAX_PLACES) VALUE(MAX_PLACE_BYTES) VALUE(MAX_SITES) VALUE(PLACE_VISIT) VALUE(PLACE_BEGIN) VALUE(PLACE_END)   \
     VALUE(PLACE_CALL) VALUE(FETCH_BLOCK_BYTES) VALUE(CODE_DIFFERS)                                                     \
-    SIZE(named_place) AT(named_place, kind) AT(named_place, is_quiet) AT(named_place, java_classes)                    \
+    SIZE(named_place) AT(named_place, kind) AT(named_place, is_quiet) AT(named_place, runtime_copies)                    \
     AT(named_place, patch_error) AT(named_place, point) AT(named_place, text) AT(named_place, java_word)               \
-    AT(named_place, java_problem)                                                                                      \
+    AT(named_place, runtime_problem)                                                                                      \
     AT(code_edit, offset) AT(code_edit, checked_bytes) AT(code_edit, written_bytes) AT(code_edit, before)              \
     AT(code_edit, after) AT(patch, instruction_bytes) AT(patch, is_call) AT(patch, moved_bytes)                        \
     AT(patch, displacement_at) AT(patch, moved) AT(patch, instruction) AT(patch, padding) AT(code_edit, kept_bytes)    \

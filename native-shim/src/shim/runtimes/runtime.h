@@ -12,6 +12,7 @@ struct runtime {
      */
     void (*attach)(const struct attach_orders *orders);
     void (*detach)(void);
+    void (*after_fork)(void); /* in the child */
 };
 
 extern const struct runtime __start_runtimes[] __attribute__((visibility("hidden"))),

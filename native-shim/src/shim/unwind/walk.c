@@ -27,16 +27,18 @@ THREAD_LOCAL struct unwinder *this_unwinder;
 void (*see_through_patches)(struct frame *frame, bool interrupted);
 static const struct frame_source *_Atomic sources[4];
 static _Atomic unsigned source_count;
+static const struct frame_source *_Atomic generator; /* the first source that generates code */
 
 void add_frame_source(const struct frame_source *source) {
     if (LOAD(source_count) == COUNT_OF(sources)) return;
     STORE(sources[LOAD(source_count)], source);
     atomic_fetch_add(&source_count, 1);
+    if (source->is_generated && !LOAD(generator)) STORE(generator, source);
 }
 
 static const struct frame_source *generator_of(uintptr_t pc) {
     for (unsigned i = 0; i < LOAD(source_count); i++)
-        if (LOAD(sources[i])->is_generated(pc)) return LOAD(sources[i]);
+        if (LOAD(sources[i])->is_generated && LOAD(sources[i])->is_generated(pc)) return LOAD(sources[i]);
     return NULL;
 }
 
@@ -127,6 +129,14 @@ static void note_lock(struct unwinder *unwinder, struct walk *walk) {
     if (known && known->row) walk->attribution.lock = known->row->line ? known->row->line : known->row->function;
 }
 
+/* Returns whether the native frame belongs to an interpreter. */
+static bool interleave(struct walk *walk, unsigned runtimes, uintptr_t pc, uintptr_t sp, enum walk_extent extent) {
+    bool is_interpreter = false;
+    for (unsigned i = 0; i < runtimes; i++)
+        if (LOAD(sources[i])->interleave) is_interpreter |= LOAD(sources[i])->interleave(walk, pc, sp, extent);
+    return is_interpreter;
+}
+
 static const struct walk *walk_from(struct unwinder *unwinder, struct frame first, bool interrupted,
                                     enum walk_extent extent) {
     struct walk *walk = &unwinder->walk;
@@ -141,21 +151,24 @@ static const struct walk *walk_from(struct unwinder *unwinder, struct frame firs
     walk->is_broken = walk->is_polling = false;
     walk->is_attributing = true;
     note_lock(unwinder, walk);
+    for (unsigned i = 0; i < runtimes; i++)
+        if (LOAD(sources[i])->begin_walk) LOAD(sources[i])->begin_walk();
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
         if (see_through_patches) see_through_patches(frame, interrupted);
         walk->last_sp = sp_of(frame);
+        bool is_interpreter = interleave(walk, runtimes, frame->pc, sp_of(frame), extent);
         const struct frame_source *source = generator_of(frame->pc);
         struct known_address *known = source ? NULL : look_up(unwinder, interrupted ? frame->pc : frame->pc - 1);
-        if (source || (runtimes && !known->generation)) {
+        if (source || (LOAD(generator) && !known->generation)) {
             struct registers registers = registers_in(frame);
-            (source ? source : LOAD(sources[0]))->add_frames(walk, &registers, is_sample, extent);
+            (source ? source : LOAD(generator))->add_frames(walk, &registers, is_sample, extent);
             return walk;
         }
         if (steps < SITE_FRAMES) walk->site = mix(walk->site, frame->pc);
         if (known->is_shim && !walk->wrapper_sp) walk->wrapper_sp = sp_of(frame);
-        append(walk, known);
+        if (!is_interpreter || !known->row || known->row->function) append(walk, known);
         bool has_enough = extent == UNTIL_ATTRIBUTED ? steps + 1 >= SITE_FRAMES : walk->depth == MAX_FRAMES;
-        if ((has_enough && !walk->is_attributing && !runtimes) || known->rule.base == BASE_OUTERMOST) break;
+        if ((has_enough && !walk->is_attributing && !LOAD(generator)) || known->rule.base == BASE_OUTERMOST) break;
         interrupted = known->rule.base == BASE_SIGNAL;
         if (!step_out(&means, known, frame, caller)) {
             walk->is_broken = true;

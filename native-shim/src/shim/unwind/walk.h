@@ -50,11 +50,16 @@ const struct walk *walk_interrupted(struct unwinder *unwinder, const ucontext_t 
 
 /* A runtime whose frames the native walk cannot read. Its hooks run wherever a walk does. */
 struct frame_source {
-    /* Whether the runtime generated the code there. Code that is in no module is taken for its own too. */
+    /* Whether the runtime generated the code there. Code that is in no module is taken for its own too. An interpreter
+     * has none. */
     bool (*is_generated)(uintptr_t pc);
     /* Adds its frames to a walk that has reached such code at `frame`, or with NULL has ended without. It also says
      * whether a wait there is polling. */
     void (*add_frames)(struct walk *walk, const struct registers *frame, bool is_sample, enum walk_extent extent);
+    /* An interpreter's frames lie between the native ones. Before each of those it adds the frames that lie further in,
+     * and says whether that one is its own, which is left out unless it is in scope. */
+    void (*begin_walk)(void);
+    bool (*interleave)(struct walk *walk, uintptr_t pc, uintptr_t sp, enum walk_extent extent);
 };
 
 void add_frame_source(const struct frame_source *source);

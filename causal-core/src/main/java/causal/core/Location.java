@@ -25,6 +25,9 @@ public record Location(Kind kind, String name, String caller) {
         CONTEXT
     }
 
+    /** The name of the lock at which a Python process's threads take turns, while some thread waits for it. */
+    public static final String INTERPRETER_LOCK = "[interpreter's lock]";
+
     public Location {
         if (name.isEmpty()) throw new IllegalArgumentException("a location needs a name");
     }

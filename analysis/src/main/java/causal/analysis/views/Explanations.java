@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 public final class Explanations {
     private static final double NOTABLE_SHARE = 0.05;
     private static final double PLAIN_SHARE = 0.9;
+    private static final double LIMITING_SHARE = 0.4;
     private static final int CALLEES_NAMED = 3;
     private static final int CALLERS_NAMED = 10;
 
@@ -74,10 +75,19 @@ public final class Explanations {
                         .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
     }
 
+    static String interpreterLock(double share) {
+        return share < LIMITING_SHARE
+                ? ""
+                : (" The interpreter's lock is the limit: for %s of the running time, a thread held it while another"
+                                + " waited. More threads will not help; processes, code that releases the lock, or a"
+                                + " free-threaded Python would.")
+                        .formatted(percent(share));
+    }
+
     static String slack(Pace pace, Finding finding, Names names) {
         String role = finding.makeup().role();
         String setter = !pace.lock().isEmpty()
-                ? "The code under the lock taken at " + names.brief(pace.lock())
+                ? "The code under " + names.lock(pace.lock())
                 : pace.role().equals(role)
                         ? "Other code of " + thread(role)
                         : "The " + thread(pace.role()).substring("the ".length());
@@ -123,9 +133,7 @@ public final class Explanations {
         Location line = outcome.nextLine();
         if (limit == null || line == null) return answer;
         return answer + " The next limit would be "
-                + (limit.kind() == Location.Kind.LOCK
-                        ? "the lock taken at " + names.brief(limit)
-                        : thread(limit.name()))
+                + (limit.kind() == Location.Kind.LOCK ? names.lock(limit.name()) : thread(limit.name()))
                 + ", where " + names.brief(line) + " takes the most time.";
     }
 

@@ -54,6 +54,17 @@ public final class Hotspots {
         return nanosByStack.isEmpty();
     }
 
+    double runningShareUnder(String lock) {
+        double running = 0;
+        double under = 0;
+        for (Map.Entry<Stack, Double> each : nanosByStack.entrySet()) {
+            if (!each.getKey().isRunning()) continue;
+            running += each.getValue();
+            if (each.getKey().setting().lock().equals(lock)) under += each.getValue();
+        }
+        return under == 0 ? 0 : under / running;
+    }
+
     double nanosIn(Location location) {
         return stacksAt(location).stream().mapToDouble(this::nanosOf).sum();
     }

@@ -49,6 +49,11 @@ public final class Names {
         return name;
     }
 
+    /** As in: the lock taken at queue.c:40. */
+    String lock(String name) {
+        return name.equals(Location.INTERPRETER_LOCK) ? "the interpreter's lock" : "the lock taken at " + brief(name);
+    }
+
     /** What is recorded about the location, which may be nothing. */
     public LocationInfo details(Location location) {
         LocationInfo known = details.get(

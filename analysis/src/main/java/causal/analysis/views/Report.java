@@ -121,7 +121,8 @@ public final class Report {
                     Wording.headline(whole, leads(key), question.rows(), names)
                             + PageFaults.of(gains(key))
                                     .map(faults -> Explanations.pageFaults(faults, key))
-                                    .orElse(""));
+                                    .orElse("")
+                            + Explanations.interpreterLock(sampled.runningShareUnder(Location.INTERPRETER_LOCK)));
             List<Finding> kept = whole.findings().stream().filter(wanted).toList();
             return new Ranking(key, whole.baselineNanos(), whole.settled(), kept, whole.warnings());
         });

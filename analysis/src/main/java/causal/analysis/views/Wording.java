@@ -72,7 +72,7 @@ public final class Wording {
     private static String subject(Location location, Names names) {
         return switch (location.kind()) {
             case SUBTREE -> location.name() + " and what it calls";
-            case LOCK -> "the code under the lock taken at " + names.brief(location);
+            case LOCK -> "the code under " + names.lock(location.name());
             case PROCESS -> "the process \"" + location.name() + "\"";
             case THREAD -> "the thread \"" + location.name() + "\"";
             default -> names.brief(location);

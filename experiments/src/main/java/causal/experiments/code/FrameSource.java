@@ -14,8 +14,8 @@ public interface FrameSource {
     /** Whether any process of the program has this runtime. */
     boolean isInUse();
 
-    /** Whether this executable only starts the runtime, and so holds none of the user's code. */
-    boolean isLauncher(Path executable);
+    /** Whether this module is the runtime itself or starts it, and so is in scope only if a flag asks for it. */
+    boolean isMadeOf(int moduleId, Path file);
 
     /** Tells one build of the user's code from another. Only while it is in use. */
     String build();

@@ -31,8 +31,9 @@ public final class Modules implements AutoCloseable {
     private static final ScopeRules NO_FLAGS =
             new ScopeRules(List.of(), List.of(), List.of(), List.of(), List.of(), List.of(), true);
 
-    private static final ScopeRules NO_BINARY =
-            new ScopeRules(List.of(), List.of(".*"), List.of(), List.of(), List.of(), List.of(), true);
+    /** All of a runtime's own code. */
+    private static final CodeBlock UNNAMED = new CodeBlock(
+            0, Integer.MAX_VALUE, List.of(new CodeBlock.Range(0, Integer.MAX_VALUE, List.of(), null, null, null)));
 
     private final ModuleTable table;
     private final HeldFiles held;
@@ -86,7 +87,22 @@ public final class Modules implements AutoCloseable {
         for (FrameSource source : sources) {
             if (source.moduleId() == id) return Optional.of(source.blockAt(address));
         }
+        if (isRuntime(id)
+                && !(scope.namesCode() && get(id).filter(NativeModule::inScope).isPresent()))
+            return Optional.of(UNNAMED);
         return get(id).map(module -> module.blockAt(address));
+    }
+
+    private boolean isRuntime(int id) {
+        return table.get(id).filter(entry -> isRuntime(id, entry)).isPresent();
+    }
+
+    private boolean isRuntime(int id, ModuleTable.Entry entry) {
+        try {
+            return sources.stream().anyMatch(source -> source.isMadeOf(id, NativePaths.of(entry.path())));
+        } catch (InvalidPathException e) {
+            return false;
+        }
     }
 
     /** Where a process has the module's address; 0 if nowhere. Only position-independent files start at 0. */
@@ -104,7 +120,9 @@ public final class Modules implements AutoCloseable {
 
     public List<String> notes() {
         var notes = new ArrayList<String>();
-        for (Optional<NativeModule> module : opened.values()) module.ifPresent(each -> notes.addAll(each.notes()));
+        opened.forEach((id, module) -> {
+            if (!isRuntime(id) || scope.namesBinaries()) module.ifPresent(each -> notes.addAll(each.notes()));
+        });
         return notes;
     }
 
@@ -134,6 +152,7 @@ public final class Modules implements AutoCloseable {
             ModuleTable.Entry entry = table.get(id).orElse(null);
             if (entry == null) continue;
             entries.put(entry.path(), entry);
+            if (isRuntime(id, entry)) entries.remove(entry.path());
             held.fileOf(id).ifPresent(file -> files.put(entry, file));
         }
         Scope own = new Scope(NO_FLAGS, Location.Kind.LINE);
@@ -164,9 +183,7 @@ public final class Modules implements AutoCloseable {
             return Optional.empty();
         }
         Path file = heldFile.orElse(ProcFiles.inode(path) == entry.inode() ? path : HeldFiles.GONE);
-        boolean isLauncher = entry.executable() && sources.stream().anyMatch(source -> source.isLauncher(path));
-        Scope applied = isLauncher ? new Scope(NO_BINARY, Location.Kind.LINE) : scope;
-        return Optional.of(NativeModule.open(file, realName(file, path), asExecutable, applied));
+        return Optional.of(NativeModule.open(file, realName(file, path), asExecutable, scope));
     }
 
     /** Without links, and for a memfd not the number of its descriptor. */

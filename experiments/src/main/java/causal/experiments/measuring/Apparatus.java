@@ -6,9 +6,11 @@ import causal.experiments.code.FrameSource;
 import causal.experiments.code.Modules;
 import causal.experiments.code.elf.Scope;
 import causal.experiments.code.jvm.JavaCode;
+import causal.experiments.code.python.PythonCode;
 import causal.experiments.protocol.CodeTable;
 import causal.experiments.protocol.JavaTable;
 import causal.experiments.protocol.ProcessTable;
+import causal.experiments.protocol.PythonTable;
 import causal.experiments.protocol.SharedMemory;
 import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.Collector;
@@ -35,8 +37,9 @@ public record Apparatus(
                 ? SharedMemory.create(random.nextLong())
                 : SharedMemory.createFile(random.nextLong());
         PerfSamplers perf = usesPerf ? new PerfSamplers(shared, random) : null;
-        List<FrameSource> sources =
-                List.of(new JavaCode(new JavaTable(shared), scope, settings.waitSeconds() > 0, recorder::note));
+        List<FrameSource> sources = List.of(
+                new JavaCode(new JavaTable(shared), scope, settings.waitSeconds() > 0, recorder::note),
+                new PythonCode(new PythonTable(shared), scope));
         var modules = new Modules(shared, sources, scope);
         var processes = new ProcessTable(shared);
         var code = new CodeMap(modules, new CodeTable(shared));

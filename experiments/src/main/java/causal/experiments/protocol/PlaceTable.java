@@ -88,13 +88,13 @@ public final class PlaceTable {
         return shared.getInt(placeAt(place) + Layout.NAMED_PLACE_PATCH_ERROR_AT);
     }
 
-    public boolean isInJava(int place) {
-        return shared.getInt(placeAt(place) + Layout.NAMED_PLACE_JAVA_CLASSES_AT) != 0;
+    public boolean isInRuntime(int place) {
+        return shared.getInt(placeAt(place) + Layout.NAMED_PLACE_RUNTIME_COPIES_AT) != 0;
     }
 
-    /** Why a class could not be rewritten for it; else empty. */
-    public String javaProblem(int place) {
-        return shared.getText(placeAt(place) + Layout.NAMED_PLACE_JAVA_PROBLEM_AT, Layout.MAX_PLACE_BYTES);
+    /** Why Java or Python code could not be changed to count it; else empty. */
+    public String runtimeProblem(int place) {
+        return shared.getText(placeAt(place) + Layout.NAMED_PLACE_RUNTIME_PROBLEM_AT, Layout.MAX_PLACE_BYTES);
     }
 
     private static int placeAt(int place) {

@@ -4,6 +4,7 @@ import causal.core.Binary;
 import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.NativePaths;
+import causal.core.SourceFile;
 import causal.experiments.code.Modules;
 import causal.experiments.code.elf.NativeModule;
 import causal.experiments.code.elf.Scope;
@@ -11,6 +12,7 @@ import causal.experiments.code.elf.ScopeRules;
 import causal.experiments.protocol.ModuleTable;
 import causal.experiments.sampling.Collector;
 import java.io.File;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.InvalidPathException;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -26,7 +28,7 @@ public final class Binaries {
     private final ModuleTable table;
     private final Recorder recorder;
     private final BitSet seenModules = new BitSet();
-    private final Set<String> seenJars = new HashSet<>();
+    private final Set<String> seenOrigins = new HashSet<>();
     private final Set<Binary> found = new HashSet<>();
     private int seenLocations;
 
@@ -50,9 +52,12 @@ public final class Binaries {
         List<LocationInfo> locations = collector.locations();
         for (; seenLocations < locations.size(); seenLocations++) {
             String origin = locations.get(seenLocations).module();
-            if (!origin.endsWith(".jar") || !seenJars.add(origin)) continue;
-            var jar = new File(origin);
-            if (jar.isFile()) record(origin, jar.length() + "-" + jar.lastModified());
+            if (!seenOrigins.add(origin)) continue;
+            var file = new File(origin);
+            if (origin.endsWith(".jar") && file.isFile())
+                record(file.getName(), file.length() + "-" + file.lastModified());
+            // A script is its own source. Many have one name, so it goes by its path.
+            if (origin.equals(locations.get(seenLocations).file())) record(origin, checksumOf(origin));
         }
         return found.size() > before;
     }
@@ -62,7 +67,7 @@ public final class Binaries {
             seenModules.set(id);
             modules.get(id)
                     .filter(module -> module.inScope() || isOwn(entry.path()))
-                    .ifPresent(module -> record(entry.path(), module.buildId()));
+                    .ifPresent(module -> record(new File(entry.path()).getName(), module.buildId()));
         });
     }
 
@@ -75,8 +80,16 @@ public final class Binaries {
         }
     }
 
-    private void record(String path, String build) {
-        var binary = new Binary(new File(path).getName(), build);
+    private static String checksumOf(String script) {
+        try {
+            return SourceFile.read(NativePaths.of(script)).checksum();
+        } catch (CharacterCodingException | InvalidPathException e) {
+            return String.valueOf(new File(script).lastModified());
+        }
+    }
+
+    private void record(String name, String build) {
+        var binary = new Binary(name, build);
         if (!build.isEmpty() && found.add(binary)) recorder.write(journal -> journal.binary(binary));
     }
 }

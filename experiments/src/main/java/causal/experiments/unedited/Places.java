@@ -113,10 +113,11 @@ public final class Places {
         noteFailures();
         for (int i = 0; i < places.size(); i++) {
             if (sites.isFound(places.get(i))
-                    || table.isInJava(i)
-                    || !table.javaProblem(i).isEmpty()) continue;
+                    || table.isInRuntime(i)
+                    || !table.runtimeProblem(i).isEmpty()) continue;
             notes.accept(places.get(i) + " matches no code that the program has loaded.\n  Check the spelling. A line"
-                    + " needs code and -g, a function its symbol, and a Java method its class: Class.method.");
+                    + " needs code and -g, a function its symbol, a Java method its class (Class.method), and a Python"
+                    + " function in a library its module (module.function).");
         }
     }
 
@@ -157,9 +158,9 @@ public final class Places {
     private void noteFailures() {
         if (table.error() != 0) noteMissingBreakpoints(table.error());
         for (int i = 0; i < places.size(); i++) {
-            if (table.javaProblem(i).isEmpty()) continue;
-            notes.accept(places.get(i) + " could not be added to its class: " + table.javaProblem(i)
-                    + "\n  Name another place, or call causal.progress.Progress there.");
+            if (table.runtimeProblem(i).isEmpty()) continue;
+            notes.accept(places.get(i) + " could not be added to its code: " + table.runtimeProblem(i)
+                    + "\n  Name another place, or mark progress in the source.");
         }
     }
 

@@ -68,6 +68,15 @@ public final class Scope {
         return rules;
     }
 
+    /** Whether a flag chooses code, and does not only leave some out. */
+    public boolean namesCode() {
+        return namesBinaries() || !sourceScope.isEmpty() || !functionScope.isEmpty();
+    }
+
+    public boolean namesBinaries() {
+        return !rules.binaryScope().isEmpty();
+    }
+
     boolean byLine() {
         return mode == Location.Kind.LINE;
     }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 final class SystemCode {
     private static final String PREFIXES = "^/(usr/)?lib(32|64|x32|exec)?/|^/(nix|gnu)/store/|^/snap/"
             + "|^/opt/(rocm|amdgpu|intel|nvidia|cray|rh/)|^/usr/local/cuda|/opt/spack/|/\\.linuxbrew/"
-            + "|/(site|dist)-packages/|/node_modules/|/\\.conan2?/|/vcpkg_installed/|/\\.rustup/|/lib/rustlib/";
+            + "|/(site|dist)-packages/|/lib(64)?/python3\\.\\d+t?/|/node_modules/|/\\.conan2?/|/vcpkg_installed/|/\\.rustup/|/lib/rustlib/";
     private static final Pattern LIBRARY = Pattern.compile(PREFIXES + "|^\\[|^linux-(vdso|gate)");
     private static final Pattern SOURCE = Pattern.compile(PREFIXES
             + "|/usr/(local/|[^/]+-linux-[^/]+/)?include/|/include/c\\+\\+/|/lib(64)?/(gcc|gcc-cross|clang)/"

@@ -63,8 +63,8 @@ public final class JavaCode implements FrameSource {
     }
 
     @Override
-    public boolean isLauncher(Path executable) {
-        return Files.exists(executable.resolveSibling("../lib/libjli.so"));
+    public boolean isMadeOf(int moduleId, Path file) {
+        return file.resolveSibling("").endsWith("bin") && Files.exists(file.resolveSibling("../lib/libjli.so"));
     }
 
     @Override
