@@ -39,10 +39,10 @@ class RealSoftwareTest {
     }
 
     @Test
-    void cpythonIsProfiledByLineInEveryProcessOfAPool() {
+    void aBinaryScopeGivesCPythonsOwnLinesInEveryProcessOfAPool() {
         Peers.file("/usr/bin/python3.11-dbg", "python3.11-dbg");
-        Command.Result result =
-                Profiled.briefly(folder, "--", "/usr/bin/python3.11", Product.PROGRAMS.resolve("pool.py"));
+        Command.Result result = Profiled.briefly(
+                folder, "-B", "python3.11", "--", "/usr/bin/python3.11", Product.PROGRAMS.resolve("pool.py"));
         assertThat(result.out()).isEqualTo("the sums agree\n");
         assertThat(Profiled.sampledNames(folder)).anyMatch(name -> name.matches(".*ceval\\.c:\\d+"));
     }

@@ -158,7 +158,8 @@ class RecordsTest {
     @Test
     void anEndToEndRunEndsWithTheProgram() {
         Path python = Peers.command("python3.11-dbg", "python3.11-dbg");
-        launcher("-e", "-s", 0, "--", python, "-S", "-c", "sum(range(500000))").succeed();
+        launcher("-e", "-s", 0, "-B", "python", "--", python, "-S", "-c", "sum(range(500000))")
+                .succeed();
         Run run = Profiled.profile(folder).runs().get(0);
         long end =
                 run.experiments().get(0).startNanos() + run.experiments().get(0).wallNanos();

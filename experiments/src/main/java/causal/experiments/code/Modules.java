@@ -118,6 +118,10 @@ public final class Modules implements AutoCloseable {
         return table.count() == 0;
     }
 
+    public List<String> runtimeNotes() {
+        return sources.stream().flatMap(source -> source.notes().stream()).toList();
+    }
+
     public List<String> notes() {
         var notes = new ArrayList<String>();
         opened.forEach((id, module) -> {

@@ -58,7 +58,7 @@ final class Diagnosis {
         if (observer.visits() > 0 || settings.endToEnd() || givesRunTime)
             apparatus.modules().notes().forEach(recorder::note);
         noteLimits();
-        apparatus.modules().sourcesInUse().forEach(source -> source.notes().forEach(recorder::note));
+        apparatus.modules().runtimeNotes().forEach(recorder::note);
         noteDevices();
         if (isFinal && !apparatus.modules().isEmpty()) apparatus.places().conclude();
         if (givesRunTime && isFinal) {

@@ -114,6 +114,8 @@ public final class PythonCode implements FrameSource {
         String module = names.module(file);
         String function = names.function(code);
         boolean isPlatform = !ownCode().holds(file, module);
+        // Glue that a library has generated would hide the name of what it calls.
+        if (isPlatform && module.startsWith("<")) return List.of();
         List<String> frames = List.of(function);
         var whole = new LocationInfo(Location.function(function), file, code.firstLine(), function, file, "");
         var ranges = new ArrayList<CodeBlock.Range>();

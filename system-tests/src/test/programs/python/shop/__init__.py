@@ -1,0 +1,1 @@
+"""A package, so that functions have a module with a dot in its name."""
