@@ -65,6 +65,7 @@ public final class Estimator {
     private final Scatter commonScatter;
     private final boolean spansHosts;
     private final double mostFactor;
+    private final double turnFactor;
 
     /** A straight line's gain in percent at the reported speedup. Its standard error is infinite if nothing is known. */
     public record Standing(double gain, double error) {
@@ -95,6 +96,7 @@ public final class Estimator {
         locations.forEach(sampled::define);
         Twins.pool(evidence, sampled);
         mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
+        turnFactor = SideEffects.ofTakingTurns(sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks, !evidence.gauge.isThroughput());
         tails = new TailLevels(evidence.baselineWindows);
@@ -245,10 +247,11 @@ public final class Estimator {
                 Math.min(line.gain(), Prediction.REPORTED_SPEEDUP * ceiling(shareOf(location))), line.error());
     }
 
-    /** The most that removing so much time can gain. Waiting for a processor, which is not always seen, adds to it. */
+    /** The most that removing so much time can gain. Waiting for a processor or a turn, which is not always seen, adds to it. */
     private double ceiling(double share) {
         if (!evidence.gauge.isThroughput()) return Double.POSITIVE_INFINITY;
-        return fidelity.misleads() ? Math.min(1, CORRECTED_CEILING * share) : share;
+        double factor = turnFactor * (fidelity.misleads() ? CORRECTED_CEILING : 1);
+        return factor > 1 ? Math.min(1, factor * share) : share;
     }
 
     private Measurements pairedMeasurements(Location location) {

@@ -46,9 +46,9 @@ public final class Fidelity {
         if (excess.gain() > 0 && weigh(excess, tests, face)) sideEffects.put(target, excess.gain());
     }
 
-    /** A cost above the gain means a knee or failing pauses, and only self-tests can tell which. */
+    /** A cost above the gain means a knee or failing pauses, and only self-tests can tell which. One below it means the latter. */
     void compare(Location target, Estimator.Standing gain, Estimator.Standing cost) {
-        double gap = cost.gain() - gain.gain();
+        double gap = Math.abs(cost.gain() - gain.gain());
         double doubt = misses.getOrDefault(target, Estimator.Standing.UNKNOWN).error();
         if (gap < Math.max(NOTICEABLE_POINTS, SUSPICIOUS_ERRORS * Math.hypot(gain.error(), cost.error()))) return;
         if (doubt < Math.max(gap / GAP_PARTS, NOTICEABLE_POINTS)) return;

@@ -13,6 +13,7 @@ public record LoadCheck(double costNanos, double impliedNanos, double variance, 
 
     private static final int MIN_CONTROLS = 3;
     private static final double ENOUGH = 0.5;
+    private static final double A_PART = 0.2;
     /** Blaming the load wipes out every gain of the run, so it takes more proof than blaming the code. */
     private static final double FEWEST_ERRORS_FOR_LOAD = 3.5;
 
@@ -39,7 +40,9 @@ public record LoadCheck(double costNanos, double impliedNanos, double variance, 
         // A slowdown that seems to have helped met a stalled baseline, which is no sign of time to spare.
         double size = Math.abs(costNanos);
         double margin = Math.max(standardErrors, FEWEST_ERRORS_FOR_LOAD) * error;
-        return size < ENOUGH * impliedNanos && size + margin < impliedNanos ? Limit.LOAD : Limit.UNKNOWN;
+        // A part of the cost means that the pauses overstate, as beside an event loop's timers. Self-tests mend that.
+        boolean costsAPart = costNanos > A_PART * impliedNanos && costNanos > standardErrors * error;
+        return size < ENOUGH * impliedNanos && size + margin < impliedNanos && !costsAPart ? Limit.LOAD : Limit.UNKNOWN;
     }
 
     /** The largest share of a virtual gain that could be real, from 0 to 1. */

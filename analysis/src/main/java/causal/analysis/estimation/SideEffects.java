@@ -1,12 +1,15 @@
 package causal.analysis.estimation;
 
+import causal.core.Location;
 import causal.core.Reading;
 import causal.core.Run;
 import causal.core.Stack;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.ToDoubleFunction;
 
 /** What a real speedup may save besides its own time. No instrument shows it, so the gains allow for it. */
@@ -22,6 +25,24 @@ final class SideEffects {
     /** How many times larger a gain may be. */
     static double mostFactor(List<Run> runs, SampledTime sampled) {
         return Math.min(LARGEST_FACTOR, Math.max(ofWakeUps(runs, sampled), ofNeighbours(runs, sampled)));
+    }
+
+    /**
+     * How many times its own time a location may be worth. Threads that take turns at the interpreter's lock wait in
+     * proportion to their work. The experiments do show that, and must not be cut down to the samples' share.
+     */
+    static double ofTakingTurns(SampledTime sampled) {
+        Set<String> threads = new HashSet<>();
+        double running = 0;
+        double inTurns = 0;
+        for (var each : sampled.byStack().entrySet()) {
+            if (!each.getKey().isRunning()) continue;
+            running += each.getValue().nanos;
+            if (!each.getKey().setting().lock().equals(Location.INTERPRETER_LOCK)) continue;
+            inTurns += each.getValue().nanos;
+            threads.add(each.getKey().setting().thread());
+        }
+        return inTurns == 0 ? 1 : 1 + (Math.max(2, threads.size()) - 1) * inTurns / running;
     }
 
     /**

@@ -15,6 +15,9 @@ import java.util.random.RandomGenerator;
 final class Controls {
     private static final double WHILE_UNKNOWN = 0.6;
     private static final double ONCE_KNOWN = 0.04;
+    /** That verdict wipes out every gain, and a few noisy controls can reach it, so they go on. */
+    private static final double WHILE_LOAD_IS_BLAMED = 0.4;
+
     private static final int SLOWDOWNS_BEFORE_HARD = 10;
     private static final int SLOWDOWNS_BEFORE_EASING = 24;
     /** What a slowdown should cost, in percent. A program with this much to spare is still seen to keep up. */
@@ -78,7 +81,12 @@ final class Controls {
         Candidate payer = doubts.bestPayer().orElse(null);
         if (payer == null || !doubts.isOfThroughput) return Optional.empty();
         boolean known = doubts.limit != LoadCheck.Limit.UNKNOWN;
-        double chance = known ? ONCE_KNOWN : WHILE_UNKNOWN / (slowdowns > SLOWDOWNS_BEFORE_EASING ? 2 : 1);
+        double chance =
+                switch (doubts.limit) {
+                    case CODE -> ONCE_KNOWN;
+                    case LOAD -> WHILE_LOAD_IS_BLAMED;
+                    case UNKNOWN -> WHILE_UNKNOWN / (slowdowns > SLOWDOWNS_BEFORE_EASING ? 2 : 1);
+                };
         if (random.nextDouble() >= eagerness * chance) return Optional.empty();
         double spent = (slowdowns + 1) * timing.costNanos();
         double cost =
