@@ -61,7 +61,9 @@ public final class Modules implements AutoCloseable {
         return module;
     }
 
+    /** Empty for a runtime, whose time is that of the code that it runs. */
     String fileName(int id) {
+        if (isRuntime(id) && !scope.namesBinaries()) return "";
         return fileNames.computeIfAbsent(
                 id,
                 key -> table.get(id)
