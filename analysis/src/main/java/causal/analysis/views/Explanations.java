@@ -9,6 +9,8 @@ import causal.analysis.verdicts.Pace;
 import causal.analysis.verdicts.PageFaults;
 import causal.analysis.verdicts.WhatIf;
 import causal.core.Location;
+import causal.core.LocationInfo;
+import java.util.regex.Pattern;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,6 +21,7 @@ public final class Explanations {
     private static final double NOTABLE_SHARE = 0.05;
     private static final double PLAIN_SHARE = 0.9;
     private static final double LIMITING_SHARE = 0.4;
+    private static final Pattern AWAITS = Pattern.compile("^[^#]*\\b(await|async for|async with)\\b");
     private static final int CALLEES_NAMED = 3;
     private static final int CALLERS_NAMED = 10;
 
@@ -73,6 +76,13 @@ public final class Explanations {
                         .map(gain -> "If the program reused its memory and had none, %s by %s %% (%s)."
                                 .formatted(Wording.effect(metric), Units.decimal(gain.value()), Units.interval(gain)))
                         .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
+    }
+
+    /** A task that awaits is on no thread's stack, so no sample can find it. */
+    static String awaiting(LocationInfo line) {
+        return line.file().endsWith(".py") && AWAITS.matcher(line.sourceText()).find()
+                ? "This figure is for its computing alone. What it awaits counts for the line that runs the event loop."
+                : "";
     }
 
     static String interpreterLock(double share) {

@@ -151,6 +151,7 @@ public final class Report {
         Optional<Pace> pace = isPuzzling ? paces.computeIfAbsent(metric, key -> Pace.of(gains(key))) : Optional.empty();
         return Stream.of(
                         Explanations.makeup(finding.makeup()),
+Explanations.awaiting(names.details(finding.location())),
                         pace.map(known -> Explanations.slack(known, finding, names))
                                 .orElse(""))
                 .filter(sentence -> !sentence.isEmpty())

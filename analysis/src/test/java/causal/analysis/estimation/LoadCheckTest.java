@@ -33,6 +33,11 @@ class LoadCheckTest {
     }
 
     @Test
+    void aClearPartOfTheCostIsNotTheLoadsDoing() {
+        assertThat(new LoadCheck(40, 100, 9, 20).limit(REPORT_ERRORS)).isEqualTo(Limit.UNKNOWN);
+    }
+
+    @Test
     void aStalledBaselineIsNoSignOfTimeToSpare() {
         assertThat(new LoadCheck(-30, 10, 1, 4).limit(REPORT_ERRORS)).isEqualTo(Limit.UNKNOWN);
     }
