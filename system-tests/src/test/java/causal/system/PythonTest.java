@@ -94,21 +94,21 @@ class PythonTest {
         Peers.file("/usr/lib/python3/dist-packages/httpbin", "python3-httpbin");
         String address = "127.0.0.1:" + Peers.freePort();
         Path curl = Peers.command("curl", "curl");
-        try (var run = new Profiled(folder, "--", Peers.command("gunicorn", "gunicorn"), "-b", address, "httpbin:app")) {
+        try (var run =
+                new Profiled(folder, "--", Peers.command("gunicorn", "gunicorn"), "-b", address, "httpbin:app")) {
             run.await(() -> {
                 new Command(folder, curl, "-s", "--noproxy", "*", "http://" + address + "/headers?[1-300]").run();
                 return Profiled.stacks(folder).anyMatch(stack -> stack.frames().contains("httpbin.helpers.get_dict"));
             });
         }
-        assertThat(Profiled.stacks(folder).filter(stack -> stack.location().name().contains(".py:")))
+        assertThat(Profiled.stacks(folder)
+                        .filter(stack -> stack.location().name().contains(".py:")))
                 .allMatch(stack -> stack.location().name().contains("/httpbin/"));
     }
 
     @Test
     void aLineThatAwaitsSaysWhatItsFigureLeavesOut() throws IOException {
-        Files.writeString(
-                folder.resolve("app.py"),
-                """
+        Files.writeString(folder.resolve("app.py"), """
                 import asyncio, time
                 async def main():
                     while time.process_time() < 0.5:

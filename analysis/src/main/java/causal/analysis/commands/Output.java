@@ -10,6 +10,7 @@ import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -30,6 +31,11 @@ final class Output {
         void writeTo(Writer out) throws IOException;
     }
 
+    /** The same for a binary format. */
+    interface Bytes {
+        void writeTo(OutputStream out) throws IOException;
+    }
+
     private Output() {}
 
     static void write(CommandLine line, @Nullable Path file, Content content) throws IOException {
@@ -38,12 +44,24 @@ final class Output {
             line.getOut().flush();
             return;
         }
+        writeBytes(file, bytes -> {
+            Writer out = new BufferedWriter(new OutputStreamWriter(bytes, UTF_8));
+            content.writeTo(out);
+            out.flush();
+        });
+    }
+
+    static void writeBytes(@Nullable Path file, Bytes content) throws IOException {
+        if (file == null) {
+            content.writeTo(standardBytes());
+            return;
+        }
         if (holdsProfile(file)) {
             throw new UserError(
                     "will not overwrite " + FileErrors.shown(file) + ": it holds a profile.",
                     "Choose another file with -o.");
         }
-        try (Writer out = new BufferedWriter(new OutputStreamWriter(Files.newOutputStream(file), UTF_8))) {
+        try (OutputStream out = Files.newOutputStream(file)) {
             content.writeTo(out);
         } catch (IOException e) {
             throw new UserError(
@@ -73,30 +91,35 @@ final class Output {
         }
     }
 
-    /** True on a terminal, unless NO_COLOR is set. Java cannot tell a terminal, so the wrapper script does. */
+    /** Java cannot tell a terminal, so the wrapper script does. */
+    static boolean isTerminal() {
+        return Boolean.getBoolean("causal.terminal");
+    }
+
     static boolean inColour() {
-        return Boolean.getBoolean("causal.terminal")
+        return isTerminal()
                 && System.getenv().getOrDefault("NO_COLOR", "").isEmpty()
                 && !"dumb".equals(System.getenv("TERM"));
     }
 
-    /** Standard output, which ends the command as a C program would when its reader has gone. */
     static PrintWriter standard() {
-        return new PrintWriter(
-                new FileOutputStream(FileDescriptor.out) {
-                    @Override
-                    public void write(byte[] bytes, int offset, int length) {
-                        try {
-                            super.write(bytes, offset, length);
-                        } catch (IOException e) {
-                            if ("Broken pipe".equals(e.getMessage())) System.exit(BROKEN_PIPE_STATUS);
-                            throw new UserError(
-                                    "cannot write to standard output: " + e.getMessage() + ".",
-                                    "Send the report somewhere else, or name a file with -o.");
-                        }
-                    }
-                },
-                false,
-                UTF_8);
+        return new PrintWriter(standardBytes(), false, UTF_8);
+    }
+
+    /** Standard output, which ends the command as a C program would when its reader has gone. */
+    private static OutputStream standardBytes() {
+        return new FileOutputStream(FileDescriptor.out) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) {
+                try {
+                    super.write(bytes, offset, length);
+                } catch (IOException e) {
+                    if ("Broken pipe".equals(e.getMessage())) System.exit(BROKEN_PIPE_STATUS);
+                    throw new UserError(
+                            "cannot write to standard output: " + e.getMessage() + ".",
+                            "Send the report somewhere else, or name a file with -o.");
+                }
+            }
+        };
     }
 }

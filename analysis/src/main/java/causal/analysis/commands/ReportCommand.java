@@ -4,6 +4,7 @@ import causal.analysis.estimation.Metric;
 import causal.analysis.formats.data.CsvReport;
 import causal.analysis.formats.data.FoldedStacks;
 import causal.analysis.formats.data.JsonReport;
+import causal.analysis.formats.data.Pprof;
 import causal.analysis.formats.data.TraceReport;
 import causal.analysis.formats.page.HtmlPage;
 import causal.analysis.formats.page.SvgReport;
@@ -11,7 +12,6 @@ import causal.analysis.formats.terminal.ComparisonReport;
 import causal.analysis.formats.terminal.MarkdownReport;
 import causal.analysis.formats.terminal.TerminalReport;
 import causal.analysis.views.Comparison;
-import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Question;
 import causal.analysis.views.Report;
@@ -46,16 +46,23 @@ import picocli.CommandLine.Spec;
             "rocprof-sys-causal-report [OPTION...] [PATH...]",
             "       rocprof-sys-causal-report [OPTION...] --compare BEFORE AFTER"
         },
-        description = "Ranks the locations of a causal profile by the program speedup to expect if each took half its"
-                + " time, with a 95 %% interval.",
+        description = {
+            "",
+            "  rocprof-sys-causal-report              the newest profile, as a table",
+            "  rocprof-sys-causal-report --open       as a page with a flame graph",
+            "  rocprof-sys-causal-report --by subtree a row for each function and its calls",
+            "",
+            "A location's gain is the share by which the time per visit, the latency or the run time would fall if it"
+                    + " took half its time. Most people need only --open, --by, --what-if and --compare.",
+            ""
+        },
         exitCodeListHeading = "%nExit status:%n",
         exitCodeList = {"0:The report was written.", "1:Bad input or usage.", "255:An assertion of --validate failed."},
-        footerHeading = "%nExamples:%n",
+        footerHeading = "%nMore examples:%n",
         footer = {
-            "  rocprof-sys-causal-report",
-            "  rocprof-sys-causal-report --open",
-            "  rocprof-sys-causal-report --by subtree",
             "  rocprof-sys-causal-report --what-if main.c:42=30 --what-if parse=50",
+            "  rocprof-sys-causal-report --compare before after",
+            "  rocprof-sys-causal-report --format folded --weight gain",
             "  rocprof-sys-causal-report --format csv profile.coz",
             "  rocprof-sys-causal-report --validate 'main.c:42' frame 20 10 5"
         })
@@ -82,6 +89,12 @@ public final class ReportCommand implements Callable<Integer> {
             paramLabel = "FILE",
             description = "Write here; - is standard output, the default. For html, the default is causal-report.html.")
     private @Nullable Path output;
+
+    @Option(
+            names = "--weight",
+            paramLabel = "WEIGHT",
+            description = "Weigh folded stacks by time (the default) or by gain.")
+    private FoldedStacks.@Nullable Weight weight;
 
     @Option(names = "--open", description = "Write the page and open it with the program in BROWSER, or xdg-open.")
     private boolean open;
@@ -130,6 +143,10 @@ public final class ReportCommand implements Callable<Integer> {
         Path file = output == null && chosen == ReportFormat.HTML ? Output.PAGE : output;
         if (file != null && file.toString().equals("-")) file = null;
         if (open && file == null) throw new UserError("--open needs a file to open.", "Name one with -o.");
+        if (weight != null && chosen != ReportFormat.FOLDED)
+            throw new UserError("--weight is for folded stacks.", "Add --format folded.");
+        if (chosen == ReportFormat.PPROF && file == null && Output.isTerminal())
+            throw new UserError("pprof's format is not for a terminal.", "Name a file, as in -o profile.pb.gz.");
         // Bad assertions are refused before a long read.
         if (!validation.assertions().isEmpty() && !compared.isEmpty()) {
             throw new UserError("--validate checks one profile, and --compare names two.", "Run them one at a time.");
@@ -139,11 +156,11 @@ public final class ReportCommand implements Callable<Integer> {
 
     private int report(ReportFormat chosen, @Nullable Path file) throws IOException {
         Report report = narrowed(Inputs.read(paths));
-        Optional<String> whatIf = report.metrics().stream()
-                .findFirst()
-                .flatMap(metric ->
-                        report.whatIf(metric).map(outcome -> Explanations.whatIf(outcome, metric, report.names())));
-        Output.write(spec.commandLine(), file, out -> write(report, chosen, file == null && Output.inColour(), out));
+        Optional<String> whatIf = report.metrics().stream().findFirst().flatMap(report::whatIfAnswer);
+        if (chosen == ReportFormat.PPROF) Output.writeBytes(file, out -> Pprof.write(report, out));
+        else
+            Output.write(
+                    spec.commandLine(), file, out -> write(report, chosen, file == null && Output.inColour(), out));
         if (chosen.isBare()) {
             whatIf.ifPresent(answer -> Commands.say(spec.commandLine(), answer));
             sayWarnings(report, chosen);
@@ -163,14 +180,15 @@ public final class ReportCommand implements Callable<Integer> {
             case JSON -> JsonReport.write(report, validation.spread(), out);
             case SVG -> SvgReport.write(report, top, out);
             case MARKDOWN -> out.write(MarkdownReport.render(report, tables, top));
-            case FOLDED -> FoldedStacks.write(report, out);
+            case FOLDED -> FoldedStacks.write(report, weight == null ? FoldedStacks.Weight.TIME : weight, out);
+            case PPROF -> throw new IllegalArgumentException("pprof is not text");
             case TRACE -> TraceReport.write(report, out);
         }
     }
 
     private void sayWarnings(Report report, ReportFormat chosen) {
         List<String> warnings = new ArrayList<>();
-        if (chosen == ReportFormat.FOLDED) {
+        if (chosen == ReportFormat.FOLDED && weight != FoldedStacks.Weight.GAIN) {
             if (report.sampled().isEmpty()) warnings.add("This profile has no samples.");
         } else if (report.metrics().isEmpty()) {
             warnings.add(Wording.NO_EXPERIMENTS);

@@ -14,6 +14,7 @@ enum ReportFormat {
     SVG(".svg"),
     MARKDOWN(".md"),
     FOLDED(".folded"),
+    PPROF(".pb.gz"),
     TRACE(".trace");
 
     private final String ending;
@@ -32,7 +33,7 @@ enum ReportFormat {
 
     /** Whether it has no place for warnings, which then go to standard error. */
     boolean isBare() {
-        return this == CSV || this == SVG || this == FOLDED || this == TRACE;
+        return this == CSV || this == SVG || this == FOLDED || this == PPROF || this == TRACE;
     }
 
     @Override

@@ -118,6 +118,9 @@ final class CurveFit {
         if (determinant <= 1e-6 * xx * zz) return;
         double before = (zz * x.dotProduct(savings) - xz * z.dotProduct(savings)) / determinant;
         double after = (xx * z.dotProduct(savings) - xz * x.dotProduct(savings)) / determinant;
+        // A line that bends back must not promise a gain where every level measured a loss.
+        if (before * knee + after * (100 - knee) > 0 && levels.stream().noneMatch(level -> level.savedNanos > 0))
+            return;
         double misfit = Math.pow(savings.getDistance(x.combine(before, after, z)), 2);
         // Akaike's price for the second slope.
         double logWeight = Math.log(prior) - 1;

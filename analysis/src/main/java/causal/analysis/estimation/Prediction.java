@@ -1,5 +1,6 @@
 package causal.analysis.estimation;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -112,7 +113,30 @@ public final class Prediction {
 
     /** The same for a loss. Contention often shows only at large speedups, so the whole curve is asked. */
     public double chanceOfLoss() {
-        return measurements.scatter().chanceAbove(-Math.min(fit().trend(), measurements.rankTrend()));
+        return measurements.scatter().chanceAbove(errorsOfLoss());
+    }
+
+    private double errorsOfLoss() {
+        return -Math.min(fit().trend(), measurements.rankTrend());
+    }
+
+    /**
+     * The band of a clear loss. The whole curve gave the verdict, so it bounds each point too. A loss does not heal as
+     * the speedup grows, though noise can bend a fit that way.
+     */
+    public List<Estimate> bandOfLoss() {
+        double sureShare = Math.max(0, 1 - measurements.scatter().oneSidedCriticalValue() / errorsOfLoss());
+        List<Estimate> band = new ArrayList<>();
+        Estimate worst = new Estimate(0, 0, 0);
+        for (Estimate each : band()) {
+            double value = Math.min(worst.value(), each.value());
+            worst = new Estimate(
+                    value,
+                    Math.min(worst.low(), each.low()),
+                    Math.min(worst.high(), Math.min(each.high(), sureShare * value)));
+            band.add(worst);
+        }
+        return band;
     }
 
     public boolean hasKnee() {

@@ -112,7 +112,8 @@ final class Judge {
                     location, prediction, dossier.controllable ? check.limit(CONTROL_ERRORS) : LoadCheck.Limit.CODE);
             if (shape == Shape.NOT_ENOUGH_DATA && gainers.containsKey(location)) doubts.add(Caveats.UNCONTROLLED);
             band = new ArrayList<>();
-            for (Estimate estimate : prediction.band()) band.add(temper(estimate, shape, check));
+            for (Estimate estimate : shape == Shape.MAKES_WORSE ? prediction.bandOfLoss() : prediction.band())
+                band.add(temper(estimate, shape, check));
             DoubleUnaryOperator most = headroom.mostFor(location);
             if (exceeds(band, most)) {
                 List<Estimate> measured = band;

@@ -99,13 +99,15 @@ final class Sum {
     private double commonPercent(int percent) {
         if (portions.size() < 2) return 0;
         return all.stream()
-                .filter(source -> source.isContext()
-                        && estimator.shareOf(source.whole.nanos) > RIVAL_SHARE
-                        && source.whole.isRunning())
+                .filter(source -> isRival(source, estimator))
                 .mapToDouble(source -> percent * total.nanosIn.getOrDefault(source, 0.0) / source.whole.nanos)
                 .map(each -> Math.min(each, 99))
                 .min()
                 .orElse(0);
+    }
+
+    static boolean isRival(Source source, Estimator estimator) {
+        return source.isContext() && estimator.shareOf(source.whole.nanos) > RIVAL_SHARE && source.whole.isRunning();
     }
 
     private static double jointly(Source source, Portion portion, int percent, double common) {

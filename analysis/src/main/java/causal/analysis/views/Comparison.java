@@ -5,7 +5,6 @@ import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Ranking;
 import causal.core.Location;
-import causal.core.LocationInfo;
 import causal.core.Run;
 import causal.core.Tally;
 import causal.core.Throughput;
@@ -20,6 +19,10 @@ public record Comparison(Side before, Side after) {
     public record Side(Report report, Metric metric) {
         public Ranking ranking() {
             return report.ranking(metric);
+        }
+
+        Interference interference() {
+            return Interference.of(report.profile());
         }
 
         /** NaN where the profile counted no visits beside its samples. */
@@ -87,7 +90,7 @@ public record Comparison(Side before, Side after) {
                         .equals(later.point().replaceFirst(":[0-9]+$", ""));
     }
 
-    /** The interval is NaN where it cannot be told. */
+    /** The interval is NaN where it cannot be told. It holds what a difference in other programs' load may explain. */
     public Estimate realGain() {
         double ratio = after.ranking().baselineNanos() / before.ranking().baselineNanos();
         double margin = before.metric.isRunTime()
@@ -96,18 +99,41 @@ public record Comparison(Side before, Side after) {
                         * Math.hypot(
                                 BaselineNoise.relativeMargin(before.report.profile(), before.metric),
                                 BaselineNoise.relativeMargin(after.report.profile(), after.metric));
-        return new Estimate(100 * (1 - ratio), 100 * (1 - ratio - margin), 100 * (1 - ratio + margin));
+        double alone = ratio / disturbance();
+        return new Estimate(
+                100 * (1 - ratio),
+                100 * (1 - Math.max(ratio, alone) - margin),
+                100 * (1 - Math.min(ratio, alone) + margin));
+    }
+
+    /** How many times as much other programs may have slowed the later runs as the earlier ones. */
+    private double disturbance() {
+        Interference earlier = before.interference();
+        Interference later = after.interference();
+        boolean isKnown = earlier.processors() > 0 && later.processors() > 0;
+        return isKnown ? (1 + later.mostSlowing()) / (1 + earlier.mostSlowing()) : 1;
+    }
+
+    /** Empty unless the machine's other load differed enough to matter. */
+    public Optional<String> unevenLoad() {
+        if (Math.abs(disturbance() - 1) < NOTICEABLE_PERCENT / 100) return Optional.empty();
+        Interference earlier = before.interference();
+        Interference later = after.interference();
+        return Optional.of(
+                ("Other programs and the hypervisor took %s of the machine before, and %s after. The interval"
+                                + " allows for that; profile both on a quiet machine to narrow it.")
+                        .formatted(
+                                earlier.percent(earlier.others() + earlier.stolen()),
+                                later.percent(later.others() + later.stolen())));
     }
 
     /** The earlier profile's leaders. */
     public List<Change> changes(int most) {
-        double visitsBefore = before.visits();
-        double visitsAfter = after.visits();
         return before.ranking().findings().stream()
                 .filter(finding -> finding.rank() > 0 && finding.pays())
                 .limit(most)
                 .map(finding -> {
-                    double speedup = speedupOf(finding.location(), visitsBefore, visitsAfter);
+                    double speedup = speedupOf(finding.location());
                     Estimate predicted = speedup >= NOTICEABLE_PERCENT
                             ? finding.curve().at(speedup).orElse(null)
                             : null;
@@ -116,41 +142,17 @@ public record Comparison(Side before, Side after) {
                 .toList();
     }
 
-    /** A line that was rewritten is credited with what the function around it saved. */
-    private double speedupOf(Location location, double visitsBefore, double visitsAfter) {
-        Hotspots earlier = before.report.sampled();
-        Hotspots later = after.report.sampled();
-        double took = earlier.nanosIn(location) / visitsBefore;
-        Optional<Location> same = counterpart(location);
-        Location function = earlier.functionAround(location);
-        double saved;
-        if (same.isPresent()) {
-            saved = took - later.nanosIn(same.get()) / visitsAfter;
-        } else if (function != null && later.nanosInFunction(function) > 0) {
-            saved = earlier.nanosInFunction(function) / visitsBefore - later.nanosInFunction(function) / visitsAfter;
-        } else {
-            return Double.NaN;
-        }
-        return took > 0 ? Math.min(100, 100 * saved / took) : Double.NaN;
-    }
-
-    /** Edits move lines, so a line is known by its function and its text where those were recorded. */
-    private Optional<Location> counterpart(Location location) {
-        LocationInfo was = before.report.names().details(location);
-        boolean byText =
-                location.kind() == Location.Kind.LINE && !was.sourceText().isBlank();
-        List<Location> alike = after.report.sampled().hottest().stream()
-                .map(Hotspots.Share::of)
-                .filter(candidate -> byText ? readsAlike(was, candidate) : candidate.equals(location))
-                .toList();
-        return alike.size() == 1
-                ? Optional.of(alike.get(0))
-                : Optional.of(location).filter(alike::contains);
-    }
-
-    private boolean readsAlike(LocationInfo was, Location candidate) {
-        LocationInfo now = after.report.names().details(candidate);
-        return now.function().equals(was.function())
-                && now.sourceText().strip().equals(was.sourceText().strip());
+    private double speedupOf(Location location) {
+        Location function = before.report.sampled().functionAround(location);
+        List<LineChanges.Line> earlier = LineChanges.in(before, function);
+        List<LineChanges.Line> later = LineChanges.in(after, function);
+        // It may have been renamed or inlined.
+        if (later.isEmpty()) return Double.NaN;
+        double saved = LineChanges.savedNanos(earlier, later).getOrDefault(location, Double.NaN);
+        return earlier.stream()
+                .filter(line -> line.info().location().equals(location))
+                .mapToDouble(line -> Math.min(100, 100 * saved / line.nanos()))
+                .findFirst()
+                .orElse(Double.NaN);
     }
 }

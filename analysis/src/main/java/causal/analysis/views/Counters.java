@@ -35,6 +35,7 @@ public final class Counters {
                 readings.stream().filter(reading -> reading.megahertz() > 0).toList();
         counters.add("Frequency", "MHz", clocked, Reading::megahertz);
         counters.add("Steal time", "% of all processors", readings, reading -> 100 * reading.stolenShare());
+        if (!readings.isEmpty()) counters.addOtherLoad(run);
         counters.series.removeIf(each -> each.values().isEmpty());
         return counters.series;
     }
@@ -44,6 +45,15 @@ public final class Counters {
                 .map(reading -> new Value((double) reading.atNanos(), part.applyAsDouble(reading)))
                 .toList();
         series.add(new Series(name, unit, values));
+    }
+
+    private void addOtherLoad(Run run) {
+        List<Value> values = run.experiments().stream()
+                .filter(window -> window.wallNanos() > 0)
+                .map(window -> new Value(
+                        (double) window.startNanos(), (double) window.health().otherLoadNanos() / window.wallNanos()))
+                .toList();
+        series.add(new Series("Other programs", "processors", values));
     }
 
     /** Other tools count visits only during experiments. */

@@ -1,18 +1,18 @@
 package causal.analysis.views;
 
 import causal.analysis.estimation.Estimate;
-import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Makeup;
 import causal.analysis.verdicts.Pace;
 import causal.analysis.verdicts.PageFaults;
+import causal.analysis.verdicts.Ranking;
 import causal.analysis.verdicts.WhatIf;
 import causal.core.Location;
 import causal.core.LocationInfo;
-import java.util.regex.Pattern;
 import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -70,11 +70,10 @@ public final class Explanations {
                 .orElse("");
     }
 
-    static String pageFaults(PageFaults faults, Metric metric) {
+    static String pageFaults(PageFaults faults, Ranking ranking) {
         return " Page faults take %s of the running time. ".formatted(percent(faults.share()))
                 + faults.gain()
-                        .map(gain -> "If the program reused its memory and had none, %s by %s %% (%s)."
-                                .formatted(Wording.effect(metric), Units.decimal(gain.value()), Units.interval(gain)))
+                        .map(gain -> "If the program reused its memory and had none" + Outcome.sentence(ranking, gain))
                         .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
     }
 
@@ -130,15 +129,14 @@ public final class Explanations {
                 + ".";
     }
 
-    public static String whatIf(WhatIf outcome, Metric metric, Names names) {
+    public static String whatIf(WhatIf outcome, Ranking ranking, Names names) {
         String changes = outcome.changes().entrySet().stream()
                 .map(change -> names.brief(change.getKey()) + " took " + change.getValue() + " % less time")
                 .collect(Collectors.joining(" and "));
         Estimate gain = outcome.gain();
         if (gain == null)
             return "This profile cannot yet tell what would happen if " + changes + ". Profile for longer, without -s.";
-        String answer = "If %s, %s by %s %% (%s)."
-                .formatted(changes, Wording.effect(metric), Units.decimal(gain.value()), Units.interval(gain));
+        String answer = "If " + changes + Outcome.sentence(ranking, gain);
         Location limit = outcome.nextLimit();
         Location line = outcome.nextLine();
         if (limit == null || line == null) return answer;

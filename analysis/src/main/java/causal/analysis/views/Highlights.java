@@ -50,6 +50,18 @@ public final class Highlights {
                 .stream().limit(top).toList();
     }
 
+    /** So many, in their order: half of them the first, and the others the hottest of the rest. */
+    public static List<Finding> bestAndHottest(List<Finding> all, int most) {
+        if (all.size() <= most) return all;
+        Set<Location> chosen = new HashSet<>();
+        Stream.concat(all.stream().limit(most / 2), hottestFirst(all.subList(most / 2, all.size())))
+                .limit(most)
+                .forEach(finding -> chosen.add(finding.location()));
+        return all.stream()
+                .filter(finding -> chosen.contains(finding.location()))
+                .toList();
+    }
+
     /** A sentence on the findings that were not chosen, or empty. */
     public static String rest(Ranking ranking, List<Finding> shown) {
         int hidden = ranking.findings().size() - shown.size();

@@ -69,13 +69,6 @@ public final class Hotspots {
         return stacksAt(location).stream().mapToDouble(this::nanosOf).sum();
     }
 
-    double nanosInFunction(Location function) {
-        return nanosByStack.keySet().stream()
-                .filter(stack -> function.equals(stack.function()))
-                .mapToDouble(this::nanosOf)
-                .sum();
-    }
-
     /** Every sampled location with its share of all samples, the hottest first. */
     public List<Share<Location>> hottest() {
         return stacksByLocation.keySet().stream()

@@ -5,9 +5,11 @@ import causal.analysis.verdicts.Analysis;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Gains;
 import causal.analysis.verdicts.Lead;
+import causal.analysis.verdicts.Overlaps;
 import causal.analysis.verdicts.Pace;
 import causal.analysis.verdicts.PageFaults;
 import causal.analysis.verdicts.Ranking;
+import causal.analysis.verdicts.StackGain;
 import causal.analysis.verdicts.WhatIf;
 import causal.core.Experiment;
 import causal.core.Location;
@@ -120,12 +122,44 @@ public final class Report {
                     key,
                     Wording.headline(whole, leads(key), question.rows(), names)
                             + PageFaults.of(gains(key))
-                                    .map(faults -> Explanations.pageFaults(faults, key))
+                                    .map(faults -> Explanations.pageFaults(faults, whole))
                                     .orElse("")
                             + Explanations.interpreterLock(sampled.runningShareUnder(Location.INTERPRETER_LOCK)));
-            List<Finding> kept = whole.findings().stream().filter(wanted).toList();
-            return new Ranking(key, whole.baselineNanos(), whole.settled(), kept, whole.warnings());
+            return ranking(key, question.rows());
         });
+    }
+
+    /** In another view than the one asked for. */
+    public Ranking ranking(Metric metric, Location.Kind view) {
+        Ranking whole = gains(metric).ranking(view);
+        List<Finding> kept = whole.findings().stream().filter(wanted).toList();
+        return new Ranking(metric, whole.baselineNanos(), whole.settled(), kept, whole.warnings());
+    }
+
+    public Location.Kind view() {
+        return question.rows();
+    }
+
+    public Overlaps overlaps(Metric metric) {
+        return new Overlaps(gains(metric));
+    }
+
+    public List<StackGain> stackGains(Metric metric) {
+        return StackGain.all(gains(metric));
+    }
+
+    /** For the first metric. Without one, the stacks have only their time. */
+    public List<StackGain> stackGains() {
+        if (!metrics.isEmpty()) return stackGains(metrics.get(0));
+        return sampled.nanosByStack().entrySet().stream()
+                .map(each -> new StackGain(
+                        each.getKey(), each.getKey().frames(), each.getValue(), 0, StackGain.Worth.UNSURE))
+                .toList();
+    }
+
+    /** The sentence for {@link #whatIf}. */
+    public Optional<String> whatIfAnswer(Metric metric) {
+        return whatIf(metric).map(outcome -> Explanations.whatIf(outcome, ranking(metric), names));
     }
 
     private Gains gains(Metric metric) {
@@ -151,7 +185,7 @@ public final class Report {
         Optional<Pace> pace = isPuzzling ? paces.computeIfAbsent(metric, key -> Pace.of(gains(key))) : Optional.empty();
         return Stream.of(
                         Explanations.makeup(finding.makeup()),
-Explanations.awaiting(names.details(finding.location())),
+                        Explanations.awaiting(names.details(finding.location())),
                         pace.map(known -> Explanations.slack(known, finding, names))
                                 .orElse(""))
                 .filter(sentence -> !sentence.isEmpty())
@@ -214,10 +248,20 @@ Explanations.awaiting(names.details(finding.location())),
         return Stream.of(
                         profile.notes().stream(),
                         pooling,
+                        whyForeignProfileIsEmpty().stream(),
                         profile.runs().stream().flatMap(run -> run.notes().stream()))
                 .flatMap(notes -> notes)
                 .distinct()
                 .toList();
+    }
+
+    private Optional<String> whyForeignProfileIsEmpty() {
+        if (!metrics.isEmpty()
+                || profile.runs().isEmpty()
+                || commands().findAny().isPresent()) return Optional.empty();
+        boolean hasExperiments =
+                profile.runs().stream().anyMatch(run -> !run.experiments().isEmpty());
+        return Optional.of(Wording.whyNoExperiments(hasExperiments, !sampled.isEmpty()));
     }
 
     /** The runs' command line, or empty. Where they have several, it names only the programs. */

@@ -42,12 +42,10 @@ public final class Wording {
                 .orElse(null);
         Estimate gain = leader == null ? null : leader.gain();
         if (leader != null && gain != null) {
-            return "Optimise %s. If it took half its time, %s by %s %% (%s).%s%s"
+            return "Optimise %s. If it took half its time%s%s%s"
                     .formatted(
                             subject(leader.location(), names),
-                            effect(ranking.metric()),
-                            Units.decimal(gain.value()),
-                            Units.interval(gain),
+                            Outcome.sentence(ranking, gain),
                             Explanations.mainPart(leader.makeup()),
                             ranking.settled() || !leads.isEmpty() ? "" : " A longer run may still change the order.");
         }
@@ -90,10 +88,7 @@ public final class Wording {
     }
 
     public static String effect(Metric metric) {
-        if (metric.isRunTime()) return "the run time would fall";
-        return metric.measure() == Metric.Measure.THROUGHPUT
-                ? "the program would speed up"
-                : measure(metric) + " would fall";
+        return Outcome.falling(metric) + " would fall";
     }
 
     public static String measure(Metric metric) {
@@ -117,10 +112,39 @@ public final class Wording {
     }
 
     public static String legend(Metric metric) {
-        return "Gain: how much %s if the location took half its time.".formatted(effect(metric))
+        return "Gain: the share by which %s if the location took half its time.".formatted(effect(metric))
                 + (metric.isRunTime()
                         ? " With no progress point, the unit of work is the processor time that the program uses."
                         : "");
+    }
+
+    /** Answers: would a longer run help? The ranking is by line. */
+    public static String longerRun(Ranking ranking) {
+        if (ranking.settled()) return "A longer run would not change the leaders: they are settled.";
+        if (has(ranking, Shape.LOAD_LIMITED))
+            return "A longer run would not help, since the load limits the program: give it more work instead.";
+        String wait = ranking.findings().stream()
+                .filter(finding -> finding.shape() == Shape.NOT_ENOUGH_DATA)
+                .findFirst()
+                .map(Finding::secondsNeeded)
+                .filter(seconds -> seconds > 0 && Double.isFinite(seconds))
+                .map(seconds -> ", and the best location without a verdict needs about " + roughly(seconds) + " more")
+                .orElse("");
+        return "A longer run would help: the order of the leaders may still change" + wait + ".";
+    }
+
+    /** For a profile of Coz's or AMD's tool from which nothing can be learned. They do not record why. */
+    static String whyNoExperiments(boolean hasExperiments, boolean hasSamples) {
+        String cause = hasExperiments
+                ? "Its experiments saw no visit, so the program probably never reached a progress point. Put one where a"
+                        + " unit of work ends"
+                : hasSamples
+                        ? "The tool that made it took samples but finished no experiment, so the program probably reached"
+                                + " no progress point, or ended within a second. Add one, or give it more work"
+                        : "The tool that made it sampled nothing in scope, so the program probably has no line information"
+                                + " that it can read, or reached no progress point. Build it with -g (-gdwarf-4 for an older"
+                                + " Coz) and mark progress";
+        return cause + ", or profile it with rocprof-sys-causal, which needs no mark.";
     }
 
     /** The shape of the curve, and whether the location waits. */

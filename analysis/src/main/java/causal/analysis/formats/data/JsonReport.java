@@ -10,6 +10,7 @@ import causal.analysis.verdicts.WhatIf;
 import causal.analysis.views.Coverage;
 import causal.analysis.views.Explanations;
 import causal.analysis.views.Names;
+import causal.analysis.views.Outcome;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import causal.analysis.views.Wording;
@@ -43,17 +44,26 @@ public final class JsonReport {
     }
 
     public void writeFields(List<Metric> metrics) throws IOException {
+        writeRunFields();
+        json.objects("rankings", metrics, metric -> {
+            writeSummary(metric);
+            json.objects("findings", report.ranking(metric).findings(), finding -> writeFinding(metric, finding));
+        });
+    }
+
+    /** All but the rankings. */
+    public void writeRunFields() throws IOException {
         json.number("version", FORMAT_VERSION)
                 .text("command", report.command())
                 .text("extent", report.extent())
-                .objects("rankings", metrics, metric -> writeRanking(report.ranking(metric)))
                 .object("coverage", same -> writeCoverage(Coverage.of(report)))
                 .objects("runs", report.profile().runs(), this::writeRun)
                 .texts("notes", report.notes());
     }
 
-    private void writeRanking(Ranking ranking) throws IOException {
-        Metric metric = ranking.metric();
+    /** A ranking without its findings. */
+    public void writeSummary(Metric metric) throws IOException {
+        Ranking ranking = report.ranking(metric);
         json.text("point", metric.point())
                 .text("measure", Wording.key(metric.measure()))
                 .flag("automatic", report.profile().automaticPoints().contains(metric.point()))
@@ -67,8 +77,7 @@ public final class JsonReport {
                 .objects("leads", report.leads(metric), lead -> {
                     writeFinding(metric, lead.finding());
                     json.texts("path", lead.path());
-                })
-                .objects("findings", ranking.findings(), finding -> writeFinding(metric, finding));
+                });
         WhatIf outcome = report.whatIf(metric).orElse(null);
         if (outcome != null) json.object("what_if", same -> writeWhatIf(metric, outcome));
     }
@@ -85,7 +94,7 @@ public final class JsonReport {
                 .text(
                         "next_location",
                         outcome.nextLine() == null ? "" : outcome.nextLine().name())
-                .text("answer", Explanations.whatIf(outcome, metric, report.names()));
+                .text("answer", Explanations.whatIf(outcome, report.ranking(metric), report.names()));
     }
 
     private void writeMakeup(Makeup makeup) throws IOException {
@@ -106,6 +115,7 @@ public final class JsonReport {
         json.number("rank", finding.rank() > 0 ? finding.rank() : Double.NaN);
         writeLocation(location);
         json.estimate("gain", finding.gain())
+                .text("outcome", Outcome.of(report.ranking(metric), finding))
                 .text("shape", Wording.key(finding.shape()))
                 .number("knee", finding.shape() == Finding.Shape.PAYS_UNTIL ? finding.kneePercent() : Double.NaN)
                 .number("seconds_needed", finding.secondsNeeded() > 0 ? finding.secondsNeeded() : Double.NaN)

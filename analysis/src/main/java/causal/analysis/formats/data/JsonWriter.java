@@ -66,7 +66,7 @@ public final class JsonWriter {
                 .number(name + "_high", estimate == null ? Double.NaN : estimate.high());
     }
 
-    JsonWriter texts(String name, Iterable<String> values) throws IOException {
+    public JsonWriter texts(String name, Iterable<String> values) throws IOException {
         generator.writeArrayFieldStart(name);
         for (String value : values) generator.writeString(value);
         generator.writeEndArray();

@@ -5,8 +5,10 @@ import causal.analysis.estimation.Estimate;
 import causal.analysis.estimation.Metric;
 import causal.analysis.formats.terminal.Screen;
 import causal.analysis.verdicts.Finding;
+import causal.analysis.verdicts.Ranking;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Names;
+import causal.analysis.views.Outcome;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import causal.analysis.views.Wording;
@@ -27,7 +29,7 @@ public final class SvgReport {
     private static final int MARGIN = 16;
     private static final int LEFT = 60;
     private static final int RIGHT = PANEL_WIDTH - 20;
-    private static final int TOP = 48;
+    private static final int TOP = 60;
     private static final int BOTTOM = PANEL_HEIGHT - 50;
     private static final int NAME_COLUMNS = 34;
     private static final int[] TICK_STEPS = {1, 2, 5, 10, 20, 50, 100};
@@ -69,7 +71,14 @@ public final class SvgReport {
         int columns = findings.size() <= 2 || findings.size() == 4 ? 2 : COLUMNS;
         int rows = (findings.size() + columns - 1) / columns;
         Svg.document(out, columns * PANEL_WIDTH, HEADING_HEIGHT + rows * PANEL_HEIGHT, svg -> {
-            svg.text(MARGIN, 26, Screen.keepStart(report.title(metric), 70), "font-size", 16, "font-weight", "bold");
+            svg.text(
+                    MARGIN,
+                    26,
+                    Screen.keepStart(report.title(metric) + ": " + Wording.baseline(report.ranking(metric)), 70),
+                    "font-size",
+                    16,
+                    "font-weight",
+                    "bold");
             svg.text(
                     MARGIN,
                     44,
@@ -82,7 +91,7 @@ public final class SvgReport {
                 svg.group(
                         i % columns * PANEL_WIDTH,
                         HEADING_HEIGHT + i / columns * PANEL_HEIGHT,
-                        same -> figure.drawPanel(metric, finding));
+                        same -> figure.drawPanel(report.ranking(metric), finding));
             }
         });
     }
@@ -94,7 +103,7 @@ public final class SvgReport {
                 : curve.fit().stream().flatMapToDouble(gain -> DoubleStream.of(gain.low(), gain.high()));
     }
 
-    private void drawPanel(Metric metric, Finding finding) throws XMLStreamException {
+    private void drawPanel(Ranking ranking, Finding finding) throws XMLStreamException {
         String title = (finding.rank() > 0 ? finding.rank() + ". " : "") + names.brief(finding.location());
         svg.text(LEFT, 20, Screen.keepStart(title, NAME_COLUMNS), "font-size", 13, "font-weight", "bold", "fill", INK);
         Estimate gain = finding.gain();
@@ -109,7 +118,8 @@ public final class SvgReport {
                 FAINT,
                 "font-size",
                 11);
-        drawAxes(metric);
+        svg.text(LEFT, 50, Outcome.of(ranking, finding), "fill", FAINT, "font-size", 11);
+        drawAxes(ranking.metric());
         String colour = finding.pays() ? "#0b7a5b" : finding.shape() == Finding.Shape.MAKES_WORSE ? "#c2361f" : FAINT;
         drawFit(finding.curve().fit(), colour);
         for (Curve.Point point : finding.curve().points()) {
@@ -126,9 +136,7 @@ public final class SvgReport {
             svg.text(x(speedup), BOTTOM + 16, String.valueOf(speedup), "text-anchor", "middle", "fill", FAINT);
         }
         svg.text(x(50), BOTTOM + 34, "Speedup of the location (%)", "text-anchor", "middle", "fill", INK);
-        String label = metric.measure() == Metric.Measure.THROUGHPUT
-                ? "Program speedup (%)"
-                : "Fall in " + Wording.measure(metric) + " (%)";
+        String label = "Gain: fall in " + Outcome.falling(metric).replaceFirst("^the ", "") + " (%)";
         svg.text(-(TOP + BOTTOM) / 2.0, 22, label, "transform", "rotate(-90)", "text-anchor", "middle", "fill", INK);
     }
 

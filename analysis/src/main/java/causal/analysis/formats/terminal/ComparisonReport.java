@@ -9,6 +9,7 @@ import causal.analysis.views.Comparison;
 import causal.analysis.views.Comparison.Change;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Names;
+import causal.analysis.views.Outcome;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import causal.analysis.views.Wording;
@@ -52,8 +53,12 @@ public final class ComparisonReport {
         Estimate gain = comparison.realGain();
         Style style = gain.low() > 0 ? Style.GREEN : gain.high() < 0 ? Style.RED : Style.PLAIN;
         screen.moveTo(INDENT).paragraph(Units.gainWithInterval(gain) + ": " + judgement(gain) + ".", style);
+        comparison.unevenLoad().ifPresent(load -> screen.moveTo(INDENT).paragraph(load, Style.YELLOW));
         screen.moveTo(INDENT)
-                .paragraph("This holds only if the machine and the input were the same both times.", Style.DIM);
+                .paragraph(
+                        "The gain is the share by which " + Outcome.falling(now.metric())
+                                + " fell. It holds only for the same machine and input.",
+                        Style.DIM);
 
         screen.endLine().put("What limits now", Style.BOLD).endLine();
         TerminalReport.printRanking(screen, after, now, Highlights.of(now, top));

@@ -8,6 +8,7 @@ import causal.analysis.formats.terminal.Screen.Style;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.views.Explanations;
 import causal.analysis.views.Names;
+import causal.analysis.views.Outcome;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import causal.analysis.views.Wording;
@@ -71,7 +72,7 @@ final class FindingsTable {
             screen.moveTo(NAME_START).put(context.isEmpty() ? tags.strip() : tags, Style.YELLOW);
             screen.put(context, Style.DIM).endLine();
         }
-        screen.moveTo(NAME_START).paragraph(Wording.verdict(finding), Style.PLAIN);
+        screen.moveTo(NAME_START).paragraph(Outcome.withVerdict(report.ranking(metric), finding), Style.PLAIN);
         Stream.concat(
                         report.explanations(metric, finding).stream(),
                         report.leads(metric).stream()
@@ -83,7 +84,7 @@ final class FindingsTable {
         for (Metric other : report.companions(metric)) {
             report.finding(other, finding.location())
                     .filter(same -> same.gain() != null)
-                    .ifPresent(same -> printFigures(Wording.measure(other), same));
+                    .ifPresent(same -> printFigures(other, same));
         }
         for (Finding site : finding.callSites()) {
             printRow("└ from " + names.brief(site.location().caller()), Style.PLAIN, site);
@@ -99,18 +100,18 @@ final class FindingsTable {
         } else {
             screen.put(name, style);
         }
-        printGain(finding);
+        printGain(finding, sparkline(finding));
         if (finding.sampleShare() > 0) screen.putRight(Units.share(finding.sampleShare()), Style.PLAIN, Screen.COLUMNS);
         screen.endLine();
     }
 
-    private void printFigures(String label, Finding finding) {
-        screen.moveTo(NAME_START).put("└ " + label, Style.PLAIN, NAME_END);
-        printGain(finding);
+    private void printFigures(Metric other, Finding finding) {
+        screen.moveTo(NAME_START).put("└ " + Wording.measure(other), Style.PLAIN, NAME_END);
+        printGain(finding, Outcome.of(report.ranking(other), finding));
         screen.endLine();
     }
 
-    private void printGain(Finding finding) {
+    private void printGain(Finding finding, String beside) {
         Estimate gain = finding.gain();
         if (gain == null) {
             screen.putRight("?", Style.DIM, GAIN_END);
@@ -120,7 +121,7 @@ final class FindingsTable {
                 finding.pays() ? Style.GREEN : finding.shape() == Finding.Shape.MAKES_WORSE ? Style.RED : Style.DIM;
         screen.putRight(Units.gain(gain.value()), style, GAIN_END);
         screen.putRight(Units.interval(gain), Style.PLAIN, INTERVAL_END);
-        screen.moveTo(CURVE_START).put(sparkline(finding), style);
+        screen.moveTo(CURVE_START).put(beside, style);
     }
 
     /** A curve that makes things worse falls from the top; any other rises from the bottom. */

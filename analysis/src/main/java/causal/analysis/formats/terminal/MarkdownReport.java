@@ -7,6 +7,7 @@ import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Ranking;
 import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
+import causal.analysis.views.Outcome;
 import causal.analysis.views.Report;
 import causal.analysis.views.Units;
 import causal.analysis.views.Wording;
@@ -48,7 +49,7 @@ public final class MarkdownReport {
         List<Finding> shown = Highlights.of(ranking, top);
         block("## " + text(report.title(metric)) + ": " + Wording.baseline(ranking));
         block("**" + text(report.headline(metric)) + "**");
-        report.whatIf(metric).ifPresent(outcome -> block(text(Explanations.whatIf(outcome, metric, report.names()))));
+        report.whatIfAnswer(metric).ifPresent(answer -> block(text(answer)));
         row("#", "Location", "Gain", "95 % interval", "Samples", "Source", "Verdict");
         row("--:", "---", "--:", "--:", "--:", "---", "---");
         for (Lead lead : report.leads(metric)) {
@@ -81,7 +82,7 @@ public final class MarkdownReport {
     }
 
     private String remarks(Metric metric, Finding finding) {
-        List<String> remarks = new ArrayList<>(List.of(Wording.verdict(finding)));
+        List<String> remarks = new ArrayList<>(List.of(Outcome.withVerdict(report.ranking(metric), finding)));
         if (!Wording.tags(finding).isEmpty()) remarks.add("(" + String.join(", ", Wording.tags(finding)) + ")");
         for (Metric other : report.companions(metric)) {
             report.finding(other, finding.location())

@@ -7,7 +7,6 @@ import causal.analysis.formats.terminal.Screen.Style;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Ranking;
-import causal.analysis.views.Explanations;
 import causal.analysis.views.Highlights;
 import causal.analysis.views.Hotspots.Share;
 import causal.analysis.views.Names;
@@ -67,9 +66,7 @@ public final class TerminalReport {
                 .collect(joining());
         screen.paragraph(report.title(metric) + ": " + Wording.baseline(ranking) + others, Style.PLAIN);
         screen.paragraph(report.headline(metric), Style.BOLD);
-        report.whatIf(metric)
-                .ifPresent(outcome ->
-                        screen.endLine().paragraph(Explanations.whatIf(outcome, metric, report.names()), Style.BOLD));
+        report.whatIfAnswer(metric).ifPresent(answer -> screen.endLine().paragraph(answer, Style.BOLD));
         List<Finding> leads = report.leads(metric).stream()
                 .map(Lead::finding)
                 .limit(Math.max(1, shown.size() / 2))

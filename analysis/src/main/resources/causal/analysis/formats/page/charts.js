@@ -117,14 +117,14 @@ function drawMarks(chart, finding, tone, speedup) {
 function sparkline(finding, [lowest, highest]) {
   const [width, height] = [96, 32];
   const y = (gain) => height - 2 - ((height - 4) * (gain - lowest)) / (highest - lowest);
-  const along = (gains) => gains.map((gain, i) => `${(width * i) / (gains.length - 1)},${y(gain).toFixed(1)}`);
+  const trace = (gains) => gains.map((gain, i) => `${(width * i) / (gains.length - 1)},${y(gain).toFixed(1)}`);
   const { gain, gain_low: low, gain_high: high } = finding.fit;
   return svgElement(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, width, height, "aria-hidden": "true" },
     svgElement("line", { x1: 0, x2: width, y1: y(0), y2: y(0) }),
-    svgElement("polygon", { points: [...along(high), ...along(low).reverse()].join(" ") }),
-    svgElement("polyline", { points: along(gain).join(" ") }),
+    svgElement("polygon", { points: [...trace(high), ...trace(low).reverse()].join(" ") }),
+    svgElement("polyline", { points: trace(gain).join(" ") }),
   );
 }
 

@@ -1,13 +1,7 @@
 // What a location shows when it is opened.
 
 const LINES_AROUND = 5;
-const MEASURES = {
-  throughput: "throughput",
-  mean_latency: "mean latency",
-  median_latency: "median latency",
-  p99_latency: "p99 latency",
-};
-const sourcesByFile = new Map(report.sources.map((source) => [source.file, source]));
+const measureName = (ranking) => (ranking.title === "Run time" ? "run time" : ranking.measure.replace("_", " "));
 
 function detail(finding, ranking) {
   return el(
@@ -19,35 +13,34 @@ function detail(finding, ranking) {
       ...finding.explanations.map((sentence) => el("p", sentence)),
       finding.path?.length > 0 && el("p.faint", `Reached through ${finding.path.join(" > ")}.`),
       finding.caveats.length > 0 && el("ul.warnings", warningItems(finding.caveats)),
-      annotatedSource(finding, ranking),
+      annotatedSource(finding),
       otherMeasures(finding, ranking),
       callSites(finding),
       callers(finding),
-      withAttributes(el("p.faint.provenance", `${countText(finding.experiments, "experiment")} on ${finding.name}`), {
-        title: finding.location,
-      }),
+      el("p.faint.provenance", provenance(finding)),
     ),
   );
+}
+
+/** It counts as the table of measured points does, so that the row has one count. */
+function provenance(finding) {
+  const count = finding.points.reduce((sum, point) => sum + point.experiments, 0);
+  const own = count > 0 ? `The measured points come from ${countText(count, "experiment")}. ` : "";
+  const derived = finding.basis === "derived" ? "The curve is derived from experiments on larger parts. " : "";
+  return own + derived + (finding.location === finding.name ? "" : finding.location);
 }
 
 function plot(finding, ranking) {
   if (finding.points.length + finding.fit.gain.length === 0) return [el("p.faint", "There is no curve for this location.")];
   const slider = withAttributes(el("input"), { type: "range", min: 0, max: 100, value: 50 });
-  const gainLabel = ranking.measure === "throughput" ? "Program speedup" : `Fall in ${MEASURES[ranking.measure]}`;
+  const gainLabel = `Gain: fall in ${ranking.falling.replace(/^the /, "")}`;
   const chart = speedupChart(finding, gainLabel, () => slider.valueAsNumber);
   if (finding.fit.gain.length === 0) return [chart, measuredPoints(finding)];
 
   const answer = el("output");
   const update = () => {
     const estimate = fitAt(finding, slider.valueAsNumber);
-    const subject = ranking.measure === "throughput" ? "" : ` in ${MEASURES[ranking.measure]}`;
-    answer.replaceChildren(
-      el("b", `${slider.value}\u00a0% faster`),
-      " gains ",
-      el(`b.${toneOf(finding)}`, gainText(estimate.gain)),
-      subject,
-      el("span.faint", ` (${intervalText(estimate)})`),
-    );
+    answer.replaceChildren(el("b", `${slider.value}\u00a0% faster`), ": ", ...estimateText(estimate, ranking, toneOf(finding)));
   };
   slider.addEventListener("input", () => {
     update();
@@ -70,10 +63,18 @@ function measuredPoints(finding) {
   return el("details.points", heading, table(["Speedup", "Gain", "Interval", "Experiments"], rows));
 }
 
-function annotatedSource(finding, ranking) {
-  const source = sourcesByFile.get(finding.file);
-  if (!source || !finding.source) return null;
-  const neighbours = ranking.findings.filter((other) => other.file === finding.file && other.kind === "line");
+function whyNoSource(finding) {
+  if (!["line", "function", "subtree", "lock"].includes(finding.kind)) return null;
+  const why = finding.file
+    ? `${finding.file} could not be read when the program was profiled, or was newer than the program.`
+    : "the profile names no file for this code. It may be a library's, or built without -g.";
+  return el("p.faint.missing", `There is no source, since ${why}`);
+}
+
+function annotatedSource(finding) {
+  const source = piece("sources").sources.find((each) => each.file === finding.file);
+  if (!source || !finding.source) return whyNoSource(finding);
+  const neighbours = rowsOf(chosenMetric(), "line").findings.filter((other) => other.file === finding.file && other.kind === "line");
   const findingsByLine = new Map([...neighbours, finding].map((other) => [other.line, other]));
   const numbers = [];
   for (let line = finding.line - LINES_AROUND; line <= finding.line + LINES_AROUND; line++) {
@@ -112,13 +113,16 @@ function measuresOf(ranking) {
 
 function otherMeasures(finding, ranking) {
   const measures = measuresOf(ranking);
-  if (measures.length < 2) return null;
-  const rows = measures.map((measure) => [
-    MEASURES[measure.measure],
-    measure.baseline,
-    ...gainCells(measure.findings.find((other) => other.location === finding.location)),
-  ]);
-  return el("section.measures", table(["At half its time", "Now", "Gain", "Interval"], rows));
+  if (measures.length < 2) {
+    const why = "There are no percentiles here: they need requests whose begin and end can be paired.";
+    return ranking.measure === "mean_latency" && el("p.faint.missing", why);
+  }
+  const rows = measures.map((measure) => {
+    const metric = report.rankings.indexOf(measure);
+    const same = rowNamed(finding.kind, finding.location, metric) ?? rowNamed("line", finding.location, metric);
+    return [measureName(measure), same?.outcome || measure.baseline, ...gainCells(same)];
+  });
+  return el("section.measures", table(["At half its time", "Figure", "Gain", "Interval"], rows));
 }
 
 function callSites(finding) {
@@ -135,7 +139,10 @@ function ownCaveats(site, finding) {
 }
 
 function callers(finding) {
-  if (finding.callers.length === 0) return null;
+  if (finding.callers.length === 0) {
+    const why = "No caller is known: it is outermost, it was not sampled, or the profile has no stacks.";
+    return finding.kind === "line" && el("p.faint.missing", why);
+  }
   const rows = finding.callers.map((caller) => [
     withAttributes(el("code", caller.name), { title: caller.caller }),
     el("span.share", shareText(caller.share), meter(caller.share)),

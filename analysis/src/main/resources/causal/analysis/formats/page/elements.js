@@ -1,8 +1,23 @@
 // The report's data, and the pieces that every view is built from. The page joins its scripts into one module.
 
-const report = JSON.parse(document.getElementById("data").textContent);
-
 const byId = (id) => document.getElementById(id);
+const pieces = new Map();
+
+/** A piece of the data, parsed when it is first needed. Null if the page has no such piece. */
+function piece(id) {
+  if (!pieces.has(id)) pieces.set(id, JSON.parse(byId(id)?.textContent ?? "null"));
+  return pieces.get(id);
+}
+
+const report = piece("data");
+
+function rowsOf(metric, view) {
+  const rows = piece(`rows-${metric}-${view}`) ?? { findings: [], left_out: 0 };
+  rows.byLocation ??= new Map(rows.findings.map((finding) => [finding.location, finding]));
+  return rows;
+}
+
+const rowNamed = (view, location, metric = chosenMetric()) => rowsOf(metric, view).byLocation.get(location);
 
 /** Builds an element such as "p.faint". Strings become text, never markup; empty children are dropped. */
 function el(selector, ...children) {
@@ -58,17 +73,45 @@ function intervalText({ gain_low: low, gain_high: high }) {
   return low === null || high === null ? "" : `${decimal(low)} to ${decimal(high)}`;
 }
 
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 }).format;
+const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"], [0, "ns"]];
+
+/** What the metric would become with this gain, as in "429 → 703 visits a second". */
+function outcomeText({ baseline_ns: before, is_rate: isRate }, gain) {
+  if (!(before > 0 && gain <= 99)) return "";
+  const after = before * (1 - gain / 100);
+  if (isRate && before < 1e9) return `${threeDigits(1e9 / before)} → ${threeDigits(1e9 / after)} visits a second`;
+  const [size, unit] = TIME_UNITS.find(([least]) => before >= least);
+  return `${threeDigits(before / (size || 1))} → ${threeDigits(after / (size || 1))}\u00a0${unit}${isRate ? " a visit" : ""}`;
+}
+
+function estimateText(estimate, ranking, tone) {
+  const outcome = outcomeText(ranking, estimate.gain);
+  return [
+    outcome && `${outcome}, `,
+    "a gain of ",
+    el(`b.${tone}`, gainText(estimate.gain)),
+    el("span.faint", ` (${intervalText(estimate)})`),
+    ".",
+  ];
+}
+
 /** The class, and the colour variable, for a finding's verdict. */
 function toneOf(finding) {
   if (finding.shape === "keeps_paying" || finding.shape === "pays_until") return "good";
   return finding.shape === "makes_worse" ? "bad" : "neutral";
 }
 
-/** The fitted gain and its interval at any speedup from 0 to 100, or null where there is no fit. */
+/** Reads a curve between its even steps, at any speedup from 0 to 100. */
+function along(values, speedup) {
+  const position = (speedup / 100) * (values.length - 1);
+  const step = Math.min(Math.floor(position), values.length - 2);
+  return values[step] + (position - step) * (values[step + 1] - values[step]);
+}
+
+/** The fitted gain and its interval, or null where there is no fit. */
 function fitAt({ fit }, speedup) {
   if (fit.gain.length === 0) return null;
-  const position = speedup / fit.step;
-  const step = Math.min(Math.floor(position), fit.gain.length - 2);
-  const between = (values) => values[step] + (position - step) * (values[step + 1] - values[step]);
-  return { gain: between(fit.gain), gain_low: between(fit.gain_low), gain_high: between(fit.gain_high) };
+  const [gain, low, high] = [fit.gain, fit.gain_low, fit.gain_high].map((values) => along(values, speedup));
+  return { gain, gain_low: low, gain_high: high };
 }

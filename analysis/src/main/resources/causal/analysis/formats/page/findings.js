@@ -1,89 +1,122 @@
-// The first page: the answer, then the locations. Rows are built in batches, and their plots only when opened.
+// The list of locations, with a tab for each view. Rows are built in batches, and their plots only when opened.
 
 const BATCH = 100;
-const OPEN_AT_FIRST = 1;
+const VIEW_NAMES = {
+  line: "Lines",
+  function: "Functions",
+  subtree: "Subtrees",
+  file: "Files",
+  module: "Modules",
+  thread: "Threads",
+  process: "Processes",
+  lock: "Locks",
+};
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
-const SORT_ORDERS = {
-  rank: () => 0,
-  samples: (a, b) => b.sample_share - a.sample_share,
-  worst: (a, b) => (a.gain ?? Number.MAX_VALUE) - (b.gain ?? Number.MAX_VALUE),
-  name: (a, b) => naturalOrder(a.name, b.name),
+/** A column's value, and whether its first click puts the highest first. Rows without one always come last. */
+const COLUMNS = {
+  rank: { value: (finding) => (finding.path ? null : finding.rank), falls: false },
+  name: { value: (finding) => finding.name, falls: false },
+  gain: { value: (finding) => finding.gain, falls: true },
+  curve: { value: (finding) => finding.fit.gain.at(-1) ?? null, falls: true },
+  samples: { value: (finding) => finding.sample_share, falls: true },
 };
 
-const list = { ranking: null, range: [0, 0], matching: [], opened: new Set() };
+const list = { range: [0, 0], matching: [], open: [] };
 
 function startFindings() {
-  if (report.rankings.length === 0) {
-    showWhyEmpty();
-    return;
-  }
-  byId("metric").append(...report.rankings.map((ranking) => el("option", ranking.title)));
-  byId("metric").addEventListener("change", showRanking);
-  byId("filter").addEventListener("input", showRows);
-  byId("sort").addEventListener("change", showRows);
+  byId("filter").addEventListener("input", (event) => adjust({ filter: event.target.value }));
   byId("more").addEventListener("click", () => addRows().querySelector("summary").focus());
   byId("rows").addEventListener("keydown", moveBetweenRows);
+  for (const button of byId("columns").querySelectorAll("button")) {
+    const column = button.dataset.column;
+    button.addEventListener("click", () => {
+      const falls = chosenSort().column === column ? !chosenSort().falls : COLUMNS[column].falls;
+      go({ sort: (falls ? "-" : "") + column });
+    });
+  }
   document.addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === byId("filter") || byId("findings-page").hidden) return;
+    if (event.key !== "/" || event.target.matches("input[type=search]") || byId("findings-page").hidden) return;
     event.preventDefault();
     byId("filter").focus();
   });
-  showRanking();
 }
 
-function showWhyEmpty() {
-  byId("headline").textContent = "This profile has no usable experiments, so it cannot say what to optimise.";
-  byId("metric-bar").hidden = true;
-  byId("ranking").hidden = true;
-  byId("warnings").append(...warningItems(report.notes));
-  if (report.coverage.hottest_untried.length === 0) return;
-  const caution = el("p.faint", "A hot location may still be worth nothing.");
-  byId("hottest").append(el("section.card", el("h2", "Where the time went"), caution, untriedTable()));
+function chosenSort() {
+  const [, minus, column] = stateOf("sort").match(/^(-?)(.*)$/s);
+  return Object.hasOwn(COLUMNS, column) ? { column, falls: minus === "-" } : { column: "gain", falls: true };
 }
 
-function showRanking() {
-  const ranking = report.rankings[byId("metric").selectedIndex];
-  const leftOut = report.metrics_left_out;
-  const notes = leftOut > 0 ? [`The page leaves out ${countText(leftOut, "more metric")}. Choose them with -p.`] : [];
-  byId("headline").replaceChildren(...headline(ranking));
-  byId("what-if").textContent = ranking.what_if?.answer ?? "";
-  byId("baselines").replaceChildren(
-    ...measuresOf(ranking).map((each) => el("div", el("dt", MEASURES[each.measure]), el("dd", each.baseline))),
-  );
-  byId("warnings").replaceChildren(...warningItems([...ranking.warnings, ...report.notes, ...notes]));
-
-  const telling = [...ranking.leads, ...ranking.findings].filter((finding) => toneOf(finding) !== "neutral");
-  const gains = telling.flatMap((finding) => finding.fit.gain);
-  const first = (telling.length > 0 ? telling : ranking.findings).slice(0, OPEN_AT_FIRST);
-  list.ranking = ranking;
-  list.range = [gains.reduce((a, b) => Math.min(a, b), -1), gains.reduce((a, b) => Math.max(a, b), 10)];
-  list.opened = new Set(first);
-  showRows();
+/** The subtrees that the report opens with stand among the lines. */
+function allRows() {
+  const leads = chosenView() === "line" ? chosenRanking().leads : [];
+  return [...leads, ...rowsOf(chosenMetric(), chosenView()).findings];
 }
 
-/** Sets the leader's name apart from the sentence around it. */
-function headline(ranking) {
-  const leader = ranking.findings.find((finding) => finding.rank && toneOf(finding) === "good");
-  const opening = `Optimise ${leader?.name}.`;
-  if (!leader || !ranking.headline.startsWith(opening)) return [ranking.headline];
-  const reason = ranking.headline.slice(opening.length).replaceAll(" %", "\u00a0%");
-  return ["Optimise ", el("code.good", leader.name), el("span.reason", reason)];
+const openRows = () => list.open;
+
+function showFindings() {
+  const all = allRows();
+  const telling = all.filter((finding) => toneOf(finding) !== "neutral");
+  list.open = listOf("open") ?? (telling.length > 0 ? telling : all).slice(0, 1).map(planKey);
+  byId("filter").value = stateOf("filter");
+  whenChanged("tabs", [chosenMetric(), chosenView()], showTabs);
+  whenChanged("rows", [chosenMetric(), chosenView(), stateOf("filter"), stateOf("sort")], () => {
+    const gains = telling.flatMap((finding) => finding.fit.gain);
+    list.range = [gains.reduce((a, b) => Math.min(a, b), -1), gains.reduce((a, b) => Math.max(a, b), 10)];
+    showRows(all);
+  });
+  const planned = plannedPercents();
+  for (const item of byId("rows").children) {
+    item.open = list.open.includes(item.dataset.key);
+    item.querySelector(".tick").checked = planned.has(item.dataset.key);
+    fillRow(item);
+  }
 }
 
-function showRows() {
-  const words = byId("filter").value.toLowerCase().split(/\s+/);
-  const all = [...list.ranking.leads, ...list.ranking.findings];
+function showTabs() {
+  const hadFocus = byId("tabs").contains(document.activeElement);
+  const tabs = chosenRanking().views.map((view) => {
+    const tab = withAttributes(el("button", VIEW_NAMES[view]), { role: "tab", "aria-selected": view === chosenView() });
+    tab.addEventListener("click", () => go({ view, open: null }));
+    return tab;
+  });
+  byId("tabs").replaceChildren(...tabs);
+  if (hadFocus) byId("tabs").querySelector("[aria-selected=true]").focus();
+}
+
+function rowOrder({ column, falls }) {
+  return (one, other) => {
+    const [a, b] = [one, other].map(COLUMNS[column].value);
+    if (a === null || b === null) return (a === null) - (b === null);
+    return (falls ? -1 : 1) * (column === "name" ? naturalOrder(a, b) : a - b);
+  };
+}
+
+function showRows(all) {
+  const words = stateOf("filter").toLowerCase().split(/\s+/);
+  const sort = chosenSort();
   list.matching = all
     .filter((finding) => {
-      const text = [finding.location, finding.context, finding.source, ...finding.tags].join(" ").toLowerCase();
+      const shown = [finding.name, finding.context, finding.source, ...tagsOf(finding).map((tag) => tag.text)];
+      const text = shown.join(" ").toLowerCase();
       return words.every((word) => text.includes(word));
     })
-    .sort(SORT_ORDERS[byId("sort").value]);
+    .sort(rowOrder(sort));
+  for (const button of byId("columns").querySelectorAll("button")) {
+    const isChosen = button.dataset.column === sort.column;
+    button.ariaPressed = String(isChosen);
+    button.dataset.arrow = isChosen ? (sort.falls ? " ↓" : " ↑") : "";
+  }
   const total = countText(all.length, "location");
+  const leftOut = rowsOf(chosenMetric(), chosenView()).left_out;
   byId("count").textContent = list.matching.length === all.length ? total : `${list.matching.length} of ${total}`;
+  byId("rows-note").textContent =
+    (list.matching.length === 0 && all.length > 0 ? `No location matches “${stateOf("filter")}”. ` : "") +
+    (leftOut > 0 ? `The page leaves out ${countText(leftOut, "small location")}; --format csv has them all.` : "");
   byId("rows").replaceChildren();
-  releaseRemovedCharts();
-  addRows();
+  const lastOpen = list.matching.findLastIndex((finding) => list.open.includes(planKey(finding)));
+  do addRows();
+  while (byId("rows").childElementCount <= lastOpen);
 }
 
 /** Returns the first new row. */
@@ -98,50 +131,57 @@ function addRows() {
 }
 
 function row(finding) {
-  const item = el("details.finding", rowSummary(finding));
-  const fill = () => {
-    if (item.open && item.childElementCount === 1) item.append(detail(finding, list.ranking));
-  };
-  item.open = list.opened.has(finding);
-  fill();
-  item.addEventListener("toggle", () => {
-    if (!item.isConnected) return;
-    if (item.open) list.opened.add(finding);
-    else list.opened.delete(finding);
-    fill();
+  const key = planKey(finding);
+  const item = Object.assign(el("details.finding", rowSummary(finding)), { finding });
+  item.dataset.key = key;
+  item.firstElementChild.addEventListener("click", (event) => {
+    if (event.target.matches(".tick")) return go(planWith(key, event.target.checked ? 50 : null));
+    event.preventDefault();
+    adjust({ open: item.open ? list.open.filter((each) => each !== key) : [...list.open, key] });
   });
   return item;
 }
 
+function fillRow(item) {
+  if (item.open && item.childElementCount === 1) item.append(detail(item.finding, chosenRanking()));
+}
+
+function tagsOf(finding) {
+  const texts = [
+    finding.path && "with what it calls",
+    ...finding.tags,
+    finding.shape === "makes_worse" && "makes things worse",
+    finding.shape === "load_limited" && "limited by load",
+    finding.shape === "pays_until" && `pays until ${finding.knee}\u00a0%`,
+  ];
+  return [
+    ...texts.map((text) => ({ text, style: "" })),
+    { text: finding.shape === "not_enough_data" && "not enough data", style: ".quiet" },
+    { text: finding.caveats.length > 0 && countText(finding.caveats.length, "caveat"), style: ".caution" },
+  ].filter((tag) => tag.text);
+}
+
 function rowSummary(finding) {
-  const tags = [...finding.tags];
-  if (finding.path) tags.unshift("with what it calls");
   const thin = finding.shape === "not_enough_data";
-  if (finding.shape === "makes_worse") tags.push("makes things worse");
-  if (finding.shape === "load_limited") tags.push("limited by load");
-  if (finding.shape === "pays_until") tags.push(`pays until ${finding.knee}\u00a0%`);
-  const caveats = finding.caveats.length > 0 && el("span.tag.caution", countText(finding.caveats.length, "caveat"));
+  const tick = withAttributes(el("input.tick"), { type: "checkbox", "aria-label": `Add ${finding.name} to the plan` });
+  Object.assign(tick, { disabled: finding.fit.gain.length === 0, checked: plannedPercents().has(planKey(finding)) });
   return el(
     thin ? "summary.row.thin" : "summary.row",
     el("span.rank", finding.rank && !finding.path ? String(finding.rank) : "–"),
     el(
       "span.place",
-      el(
-        "span.title",
-        el("b.name", finding.name),
-        ...tags.map((tag) => el("span.tag", tag)),
-        thin && el("span.tag.quiet", "not enough data"),
-        caveats,
-      ),
+      el("span.title", el("b.name", finding.name), ...tagsOf(finding).map((tag) => el(`span.tag${tag.style}`, tag.text))),
       el("span.about", finding.source && el("code", finding.source), el("span.faint", finding.context)),
     ),
     el(
       "span.gain",
       el(`b.${toneOf(finding)}`, finding.gain === null ? "?" : gainText(finding.gain)),
-      el("span.faint", intervalText(finding)),
+      el("span.faint.interval", intervalText(finding)),
+      el("span.faint.outcome", finding.outcome),
     ),
     el(`span.spark.${toneOf(finding)}`, !thin && finding.fit.gain.length > 0 && sparkline(finding, list.range)),
     el("span.samples", shareText(finding.sample_share), el("span.unit", " of samples"), meter(finding.sample_share)),
+    tick,
   );
 }
 

@@ -1,4 +1,4 @@
-// Starts the page: its title, its theme and the choice between its two views.
+// Starts the page, and draws it anew whenever its address changes.
 
 function setTheme(theme) {
   document.documentElement.dataset.theme = theme;
@@ -6,14 +6,22 @@ function setTheme(theme) {
   redrawCharts();
 }
 
-function showPage() {
-  const onRun = location.hash === "#run";
+function show() {
+  const onRun = stateOf("page") === "run";
   byId("findings-page").hidden = onRun;
   byId("run-page").hidden = !onRun;
   for (const link of document.querySelectorAll("nav a")) {
-    link.ariaCurrent = (link.hash === "#run") === onRun ? "page" : null;
+    link.href = addressWith({ page: link.dataset.page });
+    link.ariaCurrent = (link.dataset.page === "run") === onRun ? "page" : null;
   }
-  if (onRun && byId("run-page").childElementCount === 0) fillRunPage();
+  if (onRun) {
+    whenChanged("run", stateOf("metric"), showRunPage);
+  } else if (report.rankings.length > 0) {
+    showAnswer();
+    showFlame();
+    showFindings();
+    showPlan();
+  }
 }
 
 if (report.command) {
@@ -21,6 +29,7 @@ if (report.command) {
   withAttributes(byId("command"), { title: report.command }).replaceChildren(el("code", report.command));
 }
 byId("extent").textContent = report.extent;
+for (const part of document.querySelectorAll(".scripted")) part.hidden = false;
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 prefersDark.addEventListener("change", () => setTheme(prefersDark.matches ? "dark" : "light"));
@@ -29,6 +38,10 @@ byId("theme").addEventListener("click", () => {
 });
 setTheme(prefersDark.matches && !report.light ? "dark" : "light");
 
-addEventListener("hashchange", showPage);
+if (report.rankings.length === 0) showWhyEmpty();
+startAnswer();
+startFlame();
 startFindings();
-showPage();
+// A browser puts old values back into the controls when the reader returns, so the address has the last word.
+for (const event of ["hashchange", "popstate", "pageshow"]) addEventListener(event, show);
+show();

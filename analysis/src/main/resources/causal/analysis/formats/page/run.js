@@ -1,46 +1,42 @@
-// The second page: how much has been explored, and how the program and the machine behaved meanwhile.
+// The second page: whether to trust the run, and how the program and the machine behaved meanwhile.
 
 const RUNS_LISTED = 50;
+const UNSURE_LISTED = 10;
 
-function fillRunPage() {
-  byId("run-page").append(coverageCard(), timelineCard(), runsCard());
+function showRunPage() {
+  const ranking = report.rankings.length > 0 && chosenRanking();
+  const question = (asked, id, answer) => [el("h2", asked), withAttributes(el("p", answer), { id })];
+  const answers = el(
+    "section.card.questions",
+    question("Was the machine quiet?", "machine", report.machine),
+    question("Would a longer run help?", "longer-run", ranking ? ranking.longer_run : report.no_experiments),
+    ranking && coverage(ranking),
+  );
+  byId("run-page").replaceChildren(answers, timelineCard(), runsCard());
 }
 
-function coverageCard() {
-  const { coverage } = report;
-  if (coverage.locations_sampled === 0) {
-    return el("section.card", el("h2", "Coverage"), el("p.faint", "This profile has no samples in scope."));
-  }
+/** By verdicts and not by experiments: a location that has been tried may still have none. */
+function coverage(ranking) {
+  const tree = chosenTree();
+  if (tree.time[0] === 0) return null;
   const parts = [
-    ["tried", coverage.share_tried, "experimented on"],
-    ["untried", coverage.share_untried, "not yet tried"],
-    ["outside", coverage.share_out_of_scope, "out of scope"],
-  ];
-  const segments = parts.map(([name, share]) => {
-    const segment = el(`span.${name}`);
-    segment.style.width = `${share}%`;
-    return segment;
-  });
-  const summary =
-    `Experiments cover ${percentText(coverage.share_tried)} of the samples, and ${coverage.locations_tried} of ` +
-    `${countText(coverage.locations_sampled, "sampled location")}. A line counts when its whole function was tried.`;
-  const key = parts.map(([name, share, label]) => el("li", el(`span.${name}`), `${percentText(share)} ${label}`));
+    [ranking.settled ? "pays" : "judged", tree.pays_us[0] + tree.worthless_us[0], "has a verdict"],
+    ["unsure", tree.unsure_us[0], "needs more data"],
+    ["outside", tree.out_of_scope_us[0], "is out of scope"],
+  ].map(([name, time, label]) => ({ name, label, share: (100 * time) / tree.time[0] }));
+  const segments = parts.map(({ name, share }) => withAttributes(el(`span.${name}`), { style: `width:${share}%` }));
+  const key = parts.map(({ name, share, label }) => el("li", el(`span.${name}`), `${percentText(share)} ${label}`));
+  const unsure = rowsOf(chosenMetric(), "line")
+    .findings.filter((finding) => finding.shape === "not_enough_data")
+    .sort((a, b) => b.sample_share - a.sample_share)
+    .slice(0, UNSURE_LISTED);
   return el(
-    "section.card.coverage",
-    el("h2", "Coverage"),
-    el("p", summary),
+    "div.coverage",
+    el("h3", "The sampled time"),
     el("div.segments", segments),
     el("ul.key", key),
-    coverage.hottest_untried.length > 0 && [el("h3", "What is left, hottest first"), untriedTable()],
+    unsure.length > 0 && [el("h3", "Without a verdict, hottest first"), table(["Location", "Samples"], unsure.map(hotRow))],
   );
-}
-
-function untriedTable() {
-  const rows = report.coverage.hottest_untried.map((hot) => [
-    el("span.about", el("b.name", hot.name), hot.source ? el("code", hot.source) : el("span.faint", hot.context)),
-    el("span.share", shareText(hot.sample_share), meter(hot.sample_share)),
-  ]);
-  return table(["Location", "Samples"], rows);
 }
 
 function timelineCard() {
