@@ -10,6 +10,7 @@ public final class Prediction {
 
     private static final int MIN_EXPERIMENTS = 3;
     private static final double MIN_FREEDOM = 2;
+    private static final double SLIGHTEST_LOSS = -0.1;
     /** Of the most that side effects may add to a gain, real servers got between nothing and a half. */
     private static final double USUAL_SIDE_EFFECTS = 0.25;
 
@@ -113,19 +114,14 @@ public final class Prediction {
 
     /** The same for a loss. Contention often shows only at large speedups, so the whole curve is asked. */
     public double chanceOfLoss() {
-        return measurements.scatter().chanceAbove(errorsOfLoss());
-    }
-
-    private double errorsOfLoss() {
-        return -Math.min(fit().trend(), measurements.rankTrend());
+        return measurements.scatter().chanceAbove(-Math.min(fit().trend(), measurements.rankTrend()));
     }
 
     /**
-     * The band of a clear loss. The whole curve gave the verdict, so it bounds each point too. A loss does not heal as
+     * The band of a clear loss. The whole curve has ruled a gain out, so no point's interval keeps one. A loss does not heal as
      * the speedup grows, though noise can bend a fit that way.
      */
     public List<Estimate> bandOfLoss() {
-        double sureShare = Math.max(0, 1 - measurements.scatter().oneSidedCriticalValue() / errorsOfLoss());
         List<Estimate> band = new ArrayList<>();
         Estimate worst = new Estimate(0, 0, 0);
         for (Estimate each : band()) {
@@ -133,7 +129,7 @@ public final class Prediction {
             worst = new Estimate(
                     value,
                     Math.min(worst.low(), each.low()),
-                    Math.min(worst.high(), Math.min(each.high(), sureShare * value)));
+                    Math.min(worst.high(), Math.min(each.high(), Math.max(value, SLIGHTEST_LOSS))));
             band.add(worst);
         }
         return band;

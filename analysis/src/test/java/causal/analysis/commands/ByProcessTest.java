@@ -49,7 +49,8 @@ class ByProcessTest {
     void aWhatIfTakesAProcess() throws IOException {
         assertThat(Invocation.report("--by", "process", "--what-if", "postgres=25", journal())
                         .prose())
-                .containsPattern("postgres[^.]*25 %[^.]* (9\\.[5-9]|10\\.[0-5]) %");
+                .containsPattern(
+                        "postgres took 25 % less time: 10,000 → 11,[012]00 visits a second. That is a gain of (9\\.[5-9]|10\\.[0-5]) %");
     }
 
     @Test

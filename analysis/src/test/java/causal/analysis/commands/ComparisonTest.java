@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,6 +63,36 @@ class ComparisonTest {
                         "a real gain",
                         "What limits now",
                         "Optimise app.c:12.");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"solve(grid, 2);", "return cached ? hit : miss();"})
+    void aRespeltNeighbourIsNotCreditedWithTheSameSaving(String firstLine) throws IOException {
+        Path earlier = before.writeTo(folder.resolve("before"));
+        Recording after = after(firstLine);
+        Recording.Line old = after.lines.get(1);
+        after.lines.set(
+                1, new Recording.Line(old.location(), "encode( frame );", old.share(), old.gain(), old.activity()));
+        Map<String, String> json = report(
+                        "--format", "json", "--compare", earlier, after.writeTo(folder.resolve("after")))
+                .json();
+        assertThat(Double.valueOf(json.get("/predictions/0/speedup_achieved"))).isCloseTo(66.7, within(0.1));
+        assertThat(Double.valueOf(json.get("/predictions/1/speedup_achieved"))).isCloseTo(0, within(0.1));
+    }
+
+    @Test
+    void aNeighbourThatTookHalfOfTheProcessorIsNeitherALossNorAGain() throws IOException {
+        before.runningThreads = 1;
+        before.busyProcessors = 0.9;
+        Path quiet = before.writeTo(folder.resolve("quiet"));
+        before.nanosPerVisit *= 2;
+        before.busyProcessors = 0.4;
+        before.otherProcessors = 0.5;
+        Path busy = before.writeTo(folder.resolve("busy"));
+        for (List<Path> order : List.of(List.of(quiet, busy), List.of(busy, quiet))) {
+            assertThat(report("--compare", order.get(0), order.get(1)).prose())
+                    .contains("no difference beyond the noise", "Other programs and the hypervisor took");
+        }
     }
 
     @Test

@@ -117,7 +117,8 @@ class ExportsTest {
         Document svg = parseXml(Files.readString(figure));
 
         assertThat(svg.getElementsByTagName("polygon").getLength()).isEqualTo(4);
-        assertThat(svg.getDocumentElement().getTextContent()).contains("1. app.c:12", "Program speedup (%)");
+        assertThat(svg.getDocumentElement().getTextContent())
+                .contains("1. app.c:12", "Gain: fall in time per visit (%)");
     }
 
     @Test

@@ -12,43 +12,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.WebElement;
-import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.logging.LogType;
 
 /** The page, used in a real browser. */
-class PageTest {
-    private static ChromeDriver browser;
-
-    @TempDir
-    Path folder;
-
-    @BeforeEach
-    void startBrowser() {
-        if (browser == null) browser = Chromium.start();
-        emulate(1280, "light");
-    }
-
-    @AfterEach
-    void pageLoggedNoError() {
-        if (browser != null)
-            assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
-    }
-
-    @AfterAll
-    static void quitBrowser() {
-        if (browser != null) browser.quit();
-    }
-
+class PageTest extends BrowserTest {
     @Test
     void leadsWithTheAnswerAndPlotsTheLeadersWithoutFetchingAnything() throws IOException {
         open(Recording.ofFourLines("/src/app.c"));
@@ -70,16 +39,15 @@ class PageTest {
 
         find(".what-if input").sendKeys(Keys.PAGE_DOWN, Keys.PAGE_DOWN, Keys.ARROW_RIGHT, Keys.ARROW_RIGHT);
 
-        Matcher answer = Pattern.compile("32 % faster gains \\+([0-9.]+) %").matcher(text(".what-if output"));
-        assertThat(answer.find()).as(text(".what-if output")).isTrue();
-        assertThat(Double.parseDouble(answer.group(1))).isCloseTo(12.8, within(1.0));
+        assertThat(text(".what-if output")).matches("32 % faster: 10,000 → 11,[3-6]00 visits a second, a gain of .*");
+        assertThat(percentAfter("a gain of", text(".what-if output"))).isCloseTo(12.8, within(1.0));
     }
 
     @Test
     void sortsFiltersAndOpensByKeyboard() throws IOException {
         open(Recording.ofFourLines("/src/app.c"));
 
-        find("#sort").sendKeys("share");
+        find("[data-column=samples]").sendKeys(Keys.ENTER);
         assertThat(texts(".finding .name")).containsExactly("app.c:15", "app.c:14", "app.c:12", "app.c:30");
         find("summary.row").sendKeys(Keys.END);
         press(Keys.ENTER);
@@ -101,7 +69,7 @@ class PageTest {
 
         find("#metric").sendKeys("P99");
 
-        assertThat(text("#headline")).contains("p99 latency would fall");
+        assertThat(text("#headline")).containsPattern("[0-9.]+ → [0-9.]+ µs. That is a gain .* p99 latency would fall");
         assertThat(text("#baselines")).contains("mean latency", "median latency", "p99 latency", "µs");
         assertThat(texts(".finding:first-child .measures tbody tr")).hasSize(3);
     }
@@ -131,10 +99,18 @@ class PageTest {
 
         browser.findElement(By.linkText("The run")).sendKeys(Keys.ENTER);
 
-        assertThat(text(".coverage")).contains("93.0 % of the samples", "4 of 5 sampled locations", "log.c:3");
+        assertThat(text(".coverage")).contains("93.0 % has a verdict", "7.0 % needs more data");
+        assertThat(text("#machine")).startsWith("The machine was quiet");
+        assertThat(text("#longer-run")).startsWith("A longer run would not change the leaders");
         assertThat(texts("figcaption b"))
                 .containsExactly(
-                        "Visits to frame", "Processor use", "Memory", "Context switches", "Frequency", "Steal time");
+                        "Visits to frame",
+                        "Processor use",
+                        "Memory",
+                        "Context switches",
+                        "Frequency",
+                        "Steal time",
+                        "Other programs");
         assertThat(paintedShareOf(".timeline canvas")).isGreaterThan(0.1);
     }
 
@@ -150,6 +126,12 @@ class PageTest {
         find("#theme").click();
         assertThat(find("body").getCssValue("background-color")).isEqualTo("rgba(245, 246, 248, 1)");
         assertThat(overflowPixels()).isEqualTo(0L);
+        click(".finding .tick");
+        click(".points summary");
+        assertThat(browser.executeScript("""
+                        return [...document.querySelectorAll('.interval, td, output, #joint')]
+                            .filter((part) => part.getBoundingClientRect().right > innerWidth - 10)
+                            .map((part) => part.textContent)""")).isEqualTo(List.of());
         browser.findElement(By.linkText("The run")).click();
         assertThat(overflowPixels()).isEqualTo(0L);
     }
@@ -186,6 +168,69 @@ class PageTest {
     }
 
     @Test
+    void saysOnTheRunsScreenThatOtherProgramsWereBusyAndThatItIsNotSettled() throws IOException {
+        var recording = Recording.ofFourLines("/src/app.c");
+        recording.otherProcessors = 0.8;
+        recording.rounds = 2;
+        open(recording);
+        browser.findElement(By.linkText("The run")).click();
+        assertThat(text("#machine")).startsWith("The machine was busy: other programs used 40 % of its 2 processors");
+        assertThat(text("#longer-run")).startsWith("A longer run would help");
+        assertThat(browser.findElements(By.cssSelector(".segments .pays"))).isEmpty();
+    }
+
+    @Test
+    void anyColumnSortsBothWaysAndTheFilterGoesByWhatIsShown() throws IOException {
+        open(Recording.ofFourLines("/hidden/app.c"));
+        click("[data-column=gain]");
+        assertThat(texts(".finding .name")).containsExactly("app.c:30", "app.c:15", "app.c:14", "app.c:12");
+        click("[data-column=name]");
+        assertThat(texts(".finding .name")).containsExactly("app.c:12", "app.c:14", "app.c:15", "app.c:30");
+        find("#filter").sendKeys("things worse");
+        assertThat(texts(".finding .name")).containsExactly("app.c:30");
+        find("#filter").sendKeys(Keys.chord(Keys.CONTROL, "a"), "hidden");
+        assertThat(text("#rows-note")).isEqualTo("No location matches “hidden”.");
+    }
+
+    @Test
+    void explainsWhatIsMissingAndCountsARowsExperimentsOnce() throws IOException {
+        var recording = new Recording().line("/src/app.c", 1, "", 0.5, speedup -> 0.4 * speedup);
+        recording.caller = "";
+        recording.function = "main";
+        recording.frames = List.of();
+        open(recording);
+        assertThat(texts(".missing")).hasSize(2).anyMatch(why -> why.startsWith("There is no source"));
+        click(".points summary");
+        int listed = texts(".points td:last-child").stream()
+                .mapToInt(Integer::parseInt)
+                .sum();
+        assertThat(text(".detail")).containsOnlyOnce(" experiments").contains(listed + " experiments");
+    }
+
+    @Test
+    void explainsWhyALatencyHasNoPercentiles() throws IOException {
+        var recording = Recording.ofFourLines("/src/app.c");
+        recording.withLatency = true;
+        recording.pairsRequests = false;
+        open(recording);
+        find("#metric").sendKeys("Mean");
+        assertThat(text(".detail")).contains("There are no percentiles here");
+    }
+
+    @Test
+    void withoutJavaScriptTheHeadlineAndTheFirstRowsShow() throws IOException {
+        browser.executeCdpCommand("Emulation.setScriptExecutionDisabled", Map.of("value", true));
+        try {
+            open(Recording.ofFourLines("/src/<b>&.c"));
+            assertThat(browser.findElement(By.tagName("body")).getText())
+                    .contains("Optimise <b>&.c:12.", "<b>&.c:30", "10,000 → 12,")
+                    .doesNotContain("Where the gain is");
+        } finally {
+            browser.executeCdpCommand("Emulation.setScriptExecutionDisabled", Map.of("value", false));
+        }
+    }
+
+    @Test
     void saysWhyThereAreNoExperiments() throws IOException {
         var recording = Recording.ofFourLines("/src/app.c");
         recording.rounds = 0;
@@ -194,63 +239,5 @@ class PageTest {
 
         assertThat(text("main")).contains("no usable experiments", "No progress point was reached.");
         assertThat(texts("#hottest .name")).startsWith("app.c:15", "app.c:14");
-    }
-
-    private void open(Recording recording) throws IOException {
-        recording.writeTo(folder);
-        show();
-    }
-
-    private void show() {
-        Path page = folder.resolve("page.html");
-        Invocation.report("--format", "html", "-o", page, folder);
-        browser.get(page.toUri().toString());
-    }
-
-    private static void emulate(int width, String scheme) {
-        browser.executeCdpCommand(
-                "Emulation.setDeviceMetricsOverride",
-                Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
-        browser.executeCdpCommand(
-                "Emulation.setEmulatedMedia",
-                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-    }
-
-    private static void press(CharSequence keys) {
-        browser.switchTo().activeElement().sendKeys(keys);
-    }
-
-    /** Lets the events and the layout that an action caused come to rest. */
-    private static void settle() {
-        browser.executeAsyncScript(
-                "requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(arguments[0])))");
-    }
-
-    private static WebElement find(String selector) {
-        settle();
-        return browser.findElement(By.cssSelector(selector));
-    }
-
-    private static String text(String selector) {
-        return find(selector).getText();
-    }
-
-    private static List<String> texts(String selector) {
-        settle();
-        return browser.findElements(By.cssSelector(selector)).stream()
-                .map(WebElement::getText)
-                .toList();
-    }
-
-    private static Object overflowPixels() {
-        return browser.executeScript("return arguments[0].scrollWidth - arguments[0].clientWidth", find("html"));
-    }
-
-    private static double paintedShareOf(String canvas) {
-        String script = """
-                const canvas = arguments[0];
-                const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
-                return pixels.filter((alpha, i) => i % 4 === 3 && alpha > 0).length * 4 / pixels.length;""";
-        return ((Number) browser.executeScript(script, find(canvas))).doubleValue();
     }
 }

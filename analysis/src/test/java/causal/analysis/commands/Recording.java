@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
+import java.util.stream.Stream;
 
 /** Writes the journal of an imagined program whose lines have a known worth. */
 final class Recording {
@@ -43,6 +44,15 @@ final class Recording {
     int rounds = 30;
     int startSecond = 1;
     boolean withLatency;
+    boolean pairsRequests = true;
+    /** The rate then stays the same, and only the latency gains. */
+    boolean isPaced;
+    /** Those outside the function. */
+    List<String> frames = List.of("main");
+    /** For the lines that are not in {@link #function}. */
+    Map<Integer, String> functions = Map.of();
+
+    double otherProcessors;
     long lostSamples;
     double runningThreads = 6;
     double busyProcessors = 1.5;
@@ -101,18 +111,22 @@ final class Recording {
         String name = line.location().name();
         int colon = name.lastIndexOf(':');
         int number = Integer.parseInt(name.substring(colon + 1));
-        writer.describe(
-                new LocationInfo(line.location(), name.substring(0, colon), number, function, "/app", line.text()));
+        writer.describe(new LocationInfo(
+                line.location(), name.substring(0, colon), number, functionOf(line.location()), "/app", line.text()));
+    }
+
+    private String functionOf(Location line) {
+        return functions.getOrDefault(Integer.valueOf(line.name().replaceFirst("(?s).*:", "")), function);
     }
 
     private Experiment window(Line line, int speedup, long pair, long index, Random random) {
         long pause = Math.round(line.share() * WINDOW_NANOS * Math.max(0, speedup) / 200);
         double period = nanosPerVisit * (1 - line.gain().applyAsDouble(speedup / 100.0));
         period *= 1 + 0.004 * random.nextGaussian();
-        long visits = Math.round((WINDOW_NANOS - pause) / period);
+        long visits = Math.round((WINDOW_NANOS - pause) / (isPaced ? nanosPerVisit : period));
         long selected = Math.round(runningThreads * line.share() * nanosPerVisit * visits);
         List<Latency.Bucket> histogram = new ArrayList<>();
-        for (int i = 0; i < 10; i++)
+        for (int i = 0; pairsRequests && i < 10; i++)
             histogram.add(new Latency.Bucket(Math.round(period * (1.1 + 0.2 * i)), visits / 10));
         var latency = new Latency("request", visits, visits, Math.round(2 * period * visits), histogram);
         return new Experiment(
@@ -127,7 +141,7 @@ final class Recording {
                 selected,
                 List.of(new Throughput(point, visits)),
                 withLatency ? List.of(latency) : List.of(),
-                new Health(100, lostSamples, 0, pause, 0, 0, 0, 0),
+                new Health(100, lostSamples, 0, pause, 0, 0, 0, Math.round(otherProcessors * WINDOW_NANOS)),
                 Experiment.Remote.NONE);
     }
 
@@ -151,8 +165,9 @@ final class Recording {
         String process = processes.getOrDefault(location, "");
         var setting =
                 new Stack.Setting(process.isEmpty() ? "" : process + "#1", "", "", "", "", process, Stack.Kernel.NONE);
-        var stack =
-                new Stack(List.of("main", function), location, Location.function(function), caller, activity, setting);
+        String own = functionOf(location);
+        List<String> all = Stream.concat(frames.stream(), Stream.of(own)).toList();
+        var stack = new Stack(all, location, Location.function(own), caller, activity, setting);
         return new Tally.Samples(stack, Math.round(runningThreads * nanos / 1e6), Math.round(runningThreads * nanos));
     }
 }

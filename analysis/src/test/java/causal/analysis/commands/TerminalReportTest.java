@@ -32,7 +32,7 @@ class TerminalReportTest {
                         "Throughput at \"frame\": 10,000 visits a second",
                         "Optimise app.c:12.",
                         "1 app.c:12",
-                        "8.0 % solve(grid); [cold but critical] in step() Keeps paying",
+                        "8.0 % solve(grid); [cold but critical] in step() 10,000 → 12,500 visits a second. Keeps paying",
                         "2 app.c:14",
                         "Pays until it is",
                         "3 app.c:15",
@@ -86,7 +86,7 @@ class TerminalReportTest {
         assertThat(report("-p", "req", journal).prose())
                 .containsSubsequence(
                         "Mean latency at \"request\": 200 µs; median latency",
-                        "mean latency would fall by",
+                        "200 → 160 µs. That is a gain of",
                         "└ median latency +",
                         "└ p99 latency +");
     }

@@ -116,16 +116,23 @@ function frameShares(tree, width, frame) {
   return parts.map((part) => (100 * part) / (tree[width][frame] || 1));
 }
 
+/** A narrow frame has room only for the end of a name, which tells more than its package. */
+function frameLabel({ name, line }, share) {
+  if (share < 0.015) return "";
+  return line || share > 0.2 ? name : name.replace(/^(?:[\w$]+(?:\.|::))+(?=[\w$<~])/, "");
+}
+
 function frameButton(tree, width, { frame, depth, left, share }, zoomed, found) {
   const step = stepOf(tree, frame);
   const [gain, time] = [gainText(tree.gain[frame] / 1e4), shareText((100 * tree.time[frame]) / tree.time[0])];
   const [pays, unsure, worthless] = frameShares(tree, width, frame);
-  const button = el("button.frame", el("span", step.name), share > 0.12 && el("small", width === "gain" ? gain : time));
+  const button = el("button.frame", el("span", frameLabel(step, share)), share > 0.12 && el("small", width === "gain" ? gain : time));
   button.classList.toggle("line", Boolean(step.line));
   button.classList.toggle("worthless", worthless > 50);
   button.classList.toggle("chosen", frame === zoomed && frame > 0);
   button.classList.toggle("found", frame > 0 && Boolean(found?.steps[tree.step[frame]]));
   button.dataset.frame = frame;
+  button.ariaLabel = step.name;
   button.title = `${step.name}\nIts lines gain ${gain} in all, and have ${time} of the time.`;
   button.style.cssText =
     `left:${100 * left}%;width:${100 * share}%;top:${depth * FRAME_HEIGHT}px;` +
