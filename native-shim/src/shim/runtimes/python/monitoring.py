@@ -1,4 +1,4 @@
-"""Counts places from Python 3.12 on, where the interpreter can report events in chosen functions at no cost to others."""
+"""Counts places from Python 3.12 on, which can report events in chosen functions at no cost to the others."""
 
 import sys
 
@@ -17,7 +17,7 @@ IS_FUNCTION = 1
 
 
 def arrivals(code: "Any", line: int) -> "set[int]":
-    """Where execution comes to the line. A statement of several lines also returns to its first, which is no arrival."""
+    """Where execution comes to the line. A longer statement also returns to its first line, which is no arrival."""
     from opcode import opmap
 
     found = set()

@@ -104,6 +104,7 @@ class PythonTest {
         assertThat(Profiled.stacks(folder)
                         .filter(stack -> stack.location().name().contains(".py:")))
                 .allMatch(stack -> stack.location().name().contains("/httpbin/"));
+        assertThat(report("--by", "subtree", "--format", "csv")).doesNotContain("SyncWorker.handle,");
     }
 
     @Test

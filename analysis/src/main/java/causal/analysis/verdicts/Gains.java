@@ -123,7 +123,9 @@ public final class Gains {
         Map<Location, Finding> findings = new LinkedHashMap<>(measured);
         findings.keySet().removeIf(location -> byLine ? location.isWide() : location.kind() != view);
         Map<Location, List<Slice>> covered = rows(view);
-        Rows.of(allSlices, view, profile.locations()).forEach((location, all) -> {
+        Map<Location, List<Slice>> sampledRows = Rows.of(allSlices, view, profile.locations());
+        if (view == Location.Kind.SUBTREE) dropFrameworks(sampledRows);
+        sampledRows.forEach((location, all) -> {
             Finding best = best(findings.get(location), location, covered.getOrDefault(location, List.of()), all);
             if (best != null) findings.put(location, best.sampled(shareOf(all), Makeup.of(all)));
         });
@@ -150,6 +152,19 @@ public final class Gains {
                 isSettled,
                 ordered,
                 List.copyOf(warnings));
+    }
+
+    /** A caller outside the scope also has time that counts for no line, so a figure for it would be far too low. */
+    private void dropFrameworks(Map<Location, List<Slice>> subtrees) {
+        Map<String, Double> outside = new HashMap<>();
+        sampled.byStack().forEach((stack, spent) -> {
+            if (stack.location() != null || !stack.isRunning()) return;
+            stack.frames().stream().distinct().forEach(frame -> outside.merge(frame, spent.nanos(), Double::sum));
+        });
+        subtrees.entrySet()
+                .removeIf(row -> !isInScope(row.getKey().name())
+                        && outside.getOrDefault(row.getKey().name(), 0.0)
+                                > (1 - NEARLY_ALL) * Slice.nanosOf(row.getValue()));
     }
 
     /** An idle thread's waits would dilute every other share. */

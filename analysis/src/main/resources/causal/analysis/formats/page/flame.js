@@ -78,16 +78,20 @@ function callersOf(tree, frame) {
   return callers;
 }
 
-function endOfTrunk(tree, weights) {
+/** It ends early at a frame that the reader is searching for. */
+function endOfTrunk(tree, weights, found) {
   const next = (frame) => tree.children[frame].find((child) => weights[child] >= TRUNK_SHARE * weights[frame]);
   let frame = 0;
-  while (next(frame) !== undefined && tree.children[next(frame)].length > 0) frame = next(frame);
+  while (next(frame) !== undefined && tree.children[next(frame)].length > 0) {
+    frame = next(frame);
+    if (found?.steps[tree.step[frame]]) break;
+  }
   return frame;
 }
 
 function drawFrames(tree, width, zoomed, found) {
   const weights = tree[width];
-  const top = zoomed === 0 && !found ? endOfTrunk(tree, weights) : zoomed;
+  const top = zoomed === 0 ? endOfTrunk(tree, weights, found) : zoomed;
   // The way back out: the whole program, and the nearest callers.
   const above = callersOf(tree, top).filter((frame, i, all) => i === 0 || i >= all.length - (zoomed === 0 ? 0 : 2));
   const placed = [...above, top].map((frame, depth) => ({ frame, depth, left: 0, share: 1 }));
@@ -105,6 +109,8 @@ function drawFrames(tree, width, zoomed, found) {
   drawn.sort((a, b) => a.depth - b.depth || a.left - b.left);
   byId("frames").replaceChildren(...drawn.map((place) => frameButton(tree, width, place, zoomed, found)));
   byId("frames").style.height = `${(drawn.at(-1).depth + 1) * FRAME_HEIGHT}px`;
+  const firstFound = byId("frames").querySelector(".found");
+  byId("frames").parentElement.scrollTop = (firstFound?.offsetTop ?? 0) - 10 * FRAME_HEIGHT;
 }
 
 /** The shares of a frame's width that surely pay, that may, and that are worth nothing. The rest is out of scope. */
