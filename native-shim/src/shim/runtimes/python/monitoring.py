@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from types import CodeType, FrameType
     from typing import Any, Optional
 
-    from places import Place
+    from named_places import Place
 
 monitoring: "Any" = getattr(sys, "monitoring")
 events = monitoring.events

@@ -12,7 +12,7 @@
 #define EMBED(name)                                                                                                    \
     __asm__(".pushsection .rodata\n" #name "_py: .incbin \"runtimes/python/" #name ".py\"\n.byte 0\n.popsection");     \
     extern const char name##_py[] __attribute__((visibility("hidden")));
-EMBED(places)
+EMBED(named_places)
 EMBED(monitoring)
 EMBED(rewriting)
 
@@ -21,7 +21,7 @@ typedef void *object;
 #define API(result, name, ...) ((result(*)(__VA_ARGS__))definition_in(interpreter.library, #name))
 
 enum { FILE_INPUT = 257, TAKES_TUPLE = 1, FIRST_WITH_MONITORING = 12 };
-/* places.py has the same list. */
+/* named_places.py has the same list. */
 enum action { ASK, VISIT, BEGIN, END, START, FINISH, FOUND, FAIL };
 
 struct method {
@@ -145,7 +145,7 @@ static int start_counting(void *unused) {
     if (counting) release(API(object, PyObject_CallMethod, object, const char *, const char *)(counting, "stop", NULL));
 
     bool rewrites = interpreter.version->minor < FIRST_WITH_MONITORING;
-    object start = load(places_py, "start");
+    object start = load(named_places_py, "start");
     object method = start ? load(rewrites ? rewriting_py : monitoring_py, rewrites ? "Rewriting" : "Monitoring") : NULL;
     object function = method ? API(object, PyCFunction_NewEx, void *, object, object)(&action, NULL, NULL) : NULL;
     counting = function

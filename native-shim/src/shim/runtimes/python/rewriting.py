@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from types import CodeType
     from typing import Any, Iterator
 
-    from places import Place
+    from named_places import Place
 
 HOOK = "__rocprofsys_causal__"
 # The code still runs where there is no hook, as in a worker that it was sent to.
