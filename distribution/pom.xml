@@ -105,4 +105,38 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>with-java</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>pack-with-java</id>
+                <phase>package</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>cmake</executable>
+                  <arguments>
+                    <argument>-DSTAGE=${stage}</argument>
+                    <argument>-DPRODUCT_VERSION=${project.version}</argument>
+                    <argument>-DJDK=${java.home}</argument>
+                    <argument>-DDESTINATION=${project.build.directory}</argument>
+                    <argument>-P</argument>
+                    <argument>${root}/distribution/cmake/with-java.cmake</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -36,6 +36,46 @@ static void overlap(long steps) {
     }
 }
 
+static void library(long steps) {
+    while (steps--) {
+        WORK(FIXED(0.3))
+        rocblas_sgemm((size_t)FIXED(1.0));
+        WORK(TUNED(0.6)) // target: library
+        hipDeviceSynchronize();
+        PROGRESS();
+    }
+}
+
+static void blocking_copy(long steps) {
+    while (steps--) {
+        launch(FIXED(1.0));
+        WORK(TUNED(0.6)) // target: blocking-copy
+        hipMemcpyAsync(NULL, NULL, 0, 0, NULL);
+        hipDeviceSynchronize();
+        PROGRESS();
+    }
+}
+
+/* A compiler gives each kernel such a host function, whose address stands for the kernel. */
+#define KERNEL(name)                                                                                                   \
+    __attribute__((noinline)) static void name(double microseconds) {                                                  \
+        dim3 blocks = {(uint32_t)microseconds, 1, 1};                                                                  \
+        if (hipLaunchKernel((const void *)name, blocks, (dim3){1, 1, 1}, NULL, 0, NULL) != 0) abort();                 \
+    }
+KERNEL(advect)
+KERNEL(diffuse)
+
+/* The second kernel is launched long before the first is done. */
+static void queued(long steps) {
+    while (steps--) {
+        advect(FIXED(1.0));  // launch: advect
+        WORK(TUNED(0.6))     // target: queued
+        diffuse(FIXED(0.3)); // launch: diffuse
+        hipDeviceSynchronize();
+        PROGRESS();
+    }
+}
+
 /* One thread computes and the other drives the device, which sets the rate once the line is 30 % faster. */
 static void beside(long steps, void (*use_device)(void)) {
 #pragma omp parallel num_threads(2)
@@ -64,8 +104,14 @@ static void beside_copy(long steps) { beside(steps, copy); }
 static void beside_polling(long steps) { beside(steps, launch_and_poll); }
 
 int main(int count, char **words) {
-    static const struct workload ALL[] = {
-        {"spinning-wait", spinning_wait}, {"sleeping-wait", sleeping_wait},   {"overlap", overlap},
-        {"beside-copy", beside_copy},     {"beside-polling", beside_polling}, {NULL, NULL}};
+    static const struct workload ALL[] = {{"spinning-wait", spinning_wait},
+                                          {"sleeping-wait", sleeping_wait},
+                                          {"overlap", overlap},
+                                          {"beside-copy", beside_copy},
+                                          {"beside-polling", beside_polling},
+                                          {"library", library},
+                                          {"blocking-copy", blocking_copy},
+                                          {"queued", queued},
+                                          {NULL, NULL}};
     return run_workload(count, words, ALL, alone, true);
 }

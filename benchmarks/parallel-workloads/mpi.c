@@ -60,6 +60,28 @@ static void halo(long steps) {
     }
 }
 
+/* Nearly all of the time goes into copying one message. */
+static void large(long steps) {
+    static char message[4 << 20];
+    for (memset(message, rank, sizeof message); steps--; sum_up()) {
+        MPI_Status status;
+        if (rank == 0) MPI_Send(message, sizeof message, MPI_CHAR, 1, 0, MPI_COMM_WORLD);
+        if (rank == 1) MPI_Recv(message, sizeof message, MPI_CHAR, 0, 0, MPI_COMM_WORLD, &status); // copies
+    }
+}
+
+/* The first rank comes early to each collective write. */
+static void output(long steps) {
+    MPI_File file;
+    MPI_Status status;
+    MPI_File_open(MPI_COMM_WORLD, "output", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    while (steps--) {
+        WORK(FIXED(rank)) // before the write
+        MPI_File_write_ordered(file, &rank, 1, MPI_INT, &status);
+    }
+    MPI_File_close(&file);
+}
+
 static void serve(void) {
     MPI_Status status;
     for (int task = 1; task;) {
@@ -96,7 +118,8 @@ static bool agreed(bool answer) {
 
 int main(int count, char **words) {
     static const struct workload ALL[] = {
-        {"allreduce", allreduce}, {"slack", slack}, {"halo", halo}, {"workers", workers}, {NULL, NULL}};
+        {"allreduce", allreduce}, {"slack", slack},   {"halo", halo}, {"workers", workers},
+        {"large", large},         {"output", output}, {NULL, NULL}};
     MPI_Init(&count, &words);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

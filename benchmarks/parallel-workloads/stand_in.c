@@ -28,7 +28,15 @@ static int spin(void) {
 
 /* It checks the arguments that travel on the stack, which a wrapper must pass on. */
 int hipLaunchKernel(const void *kernel, dim3 blocks, dim3 threads, void **arguments, size_t shared, void *stream) {
-    return kernel || threads.z != 1 || arguments || shared || stream ? INVALID_VALUE : enqueue(blocks.x);
+    (void)kernel;
+    return threads.z != 1 || arguments || shared || stream ? INVALID_VALUE : enqueue(blocks.x);
+}
+
+int rocblas_sgemm(size_t microseconds) { return enqueue(microseconds); }
+
+int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *stream) {
+    (void)to, (void)from, (void)kind;
+    return stream ? INVALID_VALUE : enqueue(bytes) + spin();
 }
 
 int hipDeviceSynchronize(void) { return spin(); }

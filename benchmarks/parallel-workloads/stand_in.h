@@ -9,6 +9,10 @@ typedef struct {
 
 /* Takes `blocks.x` microseconds, after the work before it. */
 int hipLaunchKernel(const void *kernel, dim3 blocks, dim3 threads, void **arguments, size_t shared, void *stream);
+/* A library with a runtime of its own, whose launches no wrapper sees. */
+int rocblas_sgemm(size_t microseconds);
+/* Spins until the device is done, as for memory that is not pinned. */
+int hipMemcpyAsync(void *to, const void *from, size_t bytes, int kind, void *stream);
 /* Spins, as the real runtimes do. */
 int hipDeviceSynchronize(void);
 /* Sleeps. */

@@ -19,7 +19,8 @@ java_version() {
 # Sets $java to the first runtime that is new enough, or exits.
 find_java() {
     problem="no Java runtime was found in JAVA_HOME, on PATH or in /usr/bin"
-    for java in "${JAVA_HOME:+$JAVA_HOME/bin/java}" "$(command -v java)" /usr/bin/java; do
+    for java in "${prefix:?}/lib/rocprof-sys-causal/runtime/bin/java" \
+        "${JAVA_HOME:+$JAVA_HOME/bin/java}" "$(command -v java)" /usr/bin/java; do
         [ -x "$java" ] || continue
         major=$(java_version "$java")
         [ "$major" -ge 17 ] && return

@@ -48,6 +48,7 @@ static _Noreturn void execute_java(const char *folder) {
         text("-XX:%s=%s/driver.jsa", archive, folder), text("-Djna.boot.library.path=%s", folder),
         text("-Dcausal.perf.fatal=%s", is_perf_fatal() ? "true" : "false"), text("-Dcausal.lib=%s", folder), "-cp",
         text("%s/experiments.jar", folder), "causal.experiments.Driver", NULL};
+    execve(text("%s/runtime/bin/java", folder), words, environment); /* one tarball has its own */
     const char *home = getenv("JAVA_HOME");
     if (home && *home) execve(text("%s/bin/java", home), words, environment);
     execvpe("java", words, environment);

@@ -141,10 +141,10 @@ static void elect(char **argv, char **command) {
     }
 }
 
-/* Open MPI tells when all its ranks run one command, and which. */
+/* Open MPI tells when all its ranks run one command, and which: version 4 by its name, and 5 as it was typed. */
 static void promise_every_rank(const char *own_path) {
     const char *commands = getenv("OMPI_NUM_APP_CTX"), *name = getenv("OMPI_COMMAND");
-    if (commands && name && strcmp(commands, "1") == 0 && strcmp(name, basename(own_path)) == 0)
+    if (commands && name && strcmp(commands, "1") == 0 && strcmp(basename(name), basename(own_path)) == 0)
         setenv(EVERY_RANK_VARIABLE, "1", false);
 }
 

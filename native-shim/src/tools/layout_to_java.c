@@ -1,6 +1,7 @@
 /* Writes the Java view of layout.h to the file named by its argument. */
 
 #include "protocol/seccomp_filter.h"
+#include "runtimes/gpu/names.h"
 #include "runtimes/jvm/layout.h"
 #include "runtimes/python/layout.h"
 
@@ -19,6 +20,12 @@ static void constant(const char *name, size_t value) {
 #define VALUE(name) constant(#name, name);
 #define SIZE(type) constant(#type "_bytes", sizeof(struct type));
 #define AT(type, field) constant(#type "_" #field "_at", offsetof(struct type, field));
+
+/* Lists of functions, with a space after each. A copy that is sampled has blocked. */
+#define NAME(name) fputs(#name " ", out);
+#define SKIP(name)
+#define WAITS_OF(CALLS) CALLS(NAME, NAME, SKIP, SKIP, NAME)
+#define OTHERS_OF(CALLS) CALLS(SKIP, SKIP, NAME, NAME, SKIP)
 
 /* clang-format off */
 static void constants(void) {
@@ -46,7 +53,7 @@ static void offsets(void) {
     SIZE(block) AT(block, start) AT(block, length) AT(block, first_row) AT(block, rows)
     SIZE(row) AT(row, offset) AT(row, function) AT(row, line) AT(row, inlined_at) AT(row, marks)
     SIZE(sample) AT(sample, ticket) AT(sample, weight_ns) AT(sample, pid) AT(sample, tid) AT(sample, flags)
-    AT(sample, depth) AT(sample, rank) AT(sample, lock) AT(sample, woke_at) AT(sample, frames)
+    AT(sample, depth) AT(sample, rank) AT(sample, lock) AT(sample, woke_at) AT(sample, kernel) AT(sample, frames)
     SIZE(point) AT(point, identity) AT(point, flags) AT(point, name) AT(point, coz_visits) AT(point, coz_begins)
     AT(point, coz_ends) AT(point, begins) AT(point, open_requests) AT(point, latencies)
     AT(point, overlapping_ends) AT(point, foreign_ends)
@@ -76,6 +83,10 @@ int main(int argc, char **argv) {
     fputs("    public static final String SHARED_MEMORY_VARIABLE = \"" SHARED_MEMORY_VARIABLE "\";\n", out);
     fputs("    public static final String FORBIDDEN_CALLS_VARIABLE = \"" FORBIDDEN_CALLS_VARIABLE "\";\n", out);
     fputs("    public static final String HANDED_OVER = \"" HANDED_OVER "\";\n", out);
+    fputs("    public static final String DEVICE_WAITS = \"", out);
+    EACH_RUNTIME(WAITS_OF)
+    fputs("\";\n    public static final String OTHER_DEVICE_CALLS = \"", out);
+    EACH_RUNTIME(OTHERS_OF) OPENCL_TRANSFERS(NAME) COLLECTIVES(NAME) fputs("\";\n", out);
     constants();
     offsets();
     fputs("}\n", out);

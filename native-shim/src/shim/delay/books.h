@@ -30,10 +30,11 @@ struct call {
     struct registers caller;
     uint64_t site, plan;
     int64_t start_ns, start_taken_ns, timeout_ns;
-    int64_t overtime_start_ns; /* when the timeout ran out in real time; 0 before */
-    int64_t worked_ns;         /* spent on the program's tasks */
-    uintptr_t runtime;         /* for IN_RUNTIME, where the runtime is loaded */
-    int64_t stands_for;        /* so many calls, of which the others were skipped */
+    int64_t overtime_start_ns;           /* when the timeout ran out in real time; 0 before */
+    int64_t worked_ns;                   /* spent on the program's tasks */
+    uintptr_t runtime;                   /* for IN_RUNTIME, where the runtime is loaded */
+    bool (*is_working_at)(uintptr_t pc); /* for a call that spins, and also works; else NULL */
+    int64_t stands_for;                  /* so many calls, of which the others were skipped */
     bool is_selected, is_polling;
 };
 
@@ -51,6 +52,12 @@ struct pace {
     int64_t events; /* since the stride was chosen */
 };
 
+/* A kernel that the thread has given a device: its host function's code address and the launching line, or 0. */
+struct launch {
+    uint64_t kernel;
+    uint32_t line;
+};
+
 struct books {
     struct pace boundaries, calls;
     int64_t paced_ns; /* when their strides were chosen */
@@ -58,7 +65,9 @@ struct books {
     uint32_t connection;  /* the one that they were opened for */
     uintptr_t wrapper_sp; /* of the wrapper that left IN_PROGRAM, to notice a jump out of it */
     uintptr_t routine;    /* that the thread was started with */
-    uint32_t woke_at;     /* the location where it last waited for another thread, other than at a lock */
+    uint32_t
+        woke_at; /* the location where it last waited for another thread, other than at a lock, or launched a kernel */
+    struct launch launch;
     struct account account;
     struct call call;
     struct stretch stretch;

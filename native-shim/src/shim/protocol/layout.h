@@ -143,6 +143,7 @@ struct sample {
     int32_t rank;
     uint64_t lock;               /* the code address that took the lock which the thread holds, or 0 */
     uint64_t woke_at;            /* the location where the thread last waited for another, or 0 */
+    uint64_t kernel;             /* for a wait on a device, with `woke_at` as the launching line: see struct launch */
     uint64_t frames[MAX_FRAMES]; /* innermost first; return addresses less one */
 };
 

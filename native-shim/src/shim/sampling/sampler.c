@@ -49,7 +49,8 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
     sample->rank = process_rank;
     /* A wait on a condition gives its lock up. */
     sample->lock = (flags & SAMPLE_WAITING) && this_books->call.kind == FOR_PEER ? 0 : walk->lock;
-    sample->woke_at = this_books->woke_at;
+    sample->woke_at = flags & SAMPLE_DEVICE ? this_books->launch.line : this_books->woke_at;
+    sample->kernel = flags & SAMPLE_DEVICE ? this_books->launch.kernel : 0;
     bool spares_perf = sampler->blocks_often && !sampler->misses_ticks;
     sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
@@ -163,7 +164,8 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     if (books->phase == IN_SHIM) return;
 
     enum wait_kind kind = books->call.kind;
-    bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk);
+    bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk) ||
+                   (books->call.is_working_at && books->call.is_working_at(interrupted.pc));
     if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
     bool is_spinning = is_work && was_spinning(context);
     if (!is_spinning && weight_ns > books->period_ns / 20) {

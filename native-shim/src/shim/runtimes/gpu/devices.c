@@ -2,61 +2,29 @@
  * that has waited for one pays for all of the time since it gave the device its work. */
 #include "interpose/calls.h"
 #include "loader/imports.h"
+#include "loader/modules.h"
+#include "protocol/code_table.h"
 #include "runtimes/automatic.h"
+#include "runtimes/gpu/names.h"
 #include "runtimes/runtime.h"
-
-/* clang-format off */
-/* Each has a second name in programs that are built with a default stream for each thread. */
-#define HIP(F, name) F(hip##name) F(hip##name##_spt)
-#define CUDA(F, name, suffix) F(name) F(name##suffix)
-
-#define HIP_CALLS(WAIT, POLL, LAUNCH, COPY)                                                                            \
-    WAIT(hipDeviceSynchronize) WAIT(hipCtxSynchronize) WAIT(hipEventSynchronize) HIP(WAIT, StreamSynchronize)          \
-    HIP(WAIT, Memcpy) HIP(WAIT, Memcpy2D) HIP(WAIT, Memcpy3D) HIP(WAIT, MemcpyToSymbol) HIP(WAIT, MemcpyFromSymbol)    \
-    WAIT(hipMemcpyWithStream) WAIT(hipMemcpyHtoD) WAIT(hipMemcpyDtoH) WAIT(hipMemcpyDtoD) WAIT(hipMemcpyPeer)          \
-    WAIT(hipMemcpyToArray) WAIT(hipMemcpyFromArray) WAIT(hipMemcpy2DToArray) WAIT(hipMemcpy2DFromArray)                \
-    HIP(POLL, StreamQuery) POLL(hipEventQuery)                                                                         \
-    HIP(LAUNCH, LaunchKernel) HIP(LAUNCH, LaunchCooperativeKernel) HIP(LAUNCH, GraphLaunch)                            \
-    LAUNCH(hipModuleLaunchKernel) LAUNCH(hipExtLaunchKernel) LAUNCH(hipExtModuleLaunchKernel) LAUNCH(hipLaunchByPtr)   \
-    HIP(COPY, MemcpyAsync) HIP(COPY, Memcpy2DAsync) HIP(COPY, Memcpy3DAsync) COPY(hipMemcpyHtoDAsync)                  \
-    COPY(hipMemcpyDtoHAsync) COPY(hipMemcpyDtoDAsync) COPY(hipMemcpyPeerAsync)
-#define HSA_CALLS(WAIT, POLL, LAUNCH, COPY)                                                                            \
-    WAIT(hsa_signal_wait_scacquire) WAIT(hsa_signal_wait_relaxed) WAIT(hsa_signal_wait_acquire)                        \
-    WAIT(hsa_signal_group_wait_any_scacquire) WAIT(hsa_signal_group_wait_any_relaxed) WAIT(hsa_amd_signal_wait_any)    \
-    WAIT(hsa_memory_copy) COPY(hsa_amd_memory_async_copy)
-#define CUDA_CALLS(WAIT, POLL, LAUNCH, COPY)                                                                           \
-    WAIT(cudaDeviceSynchronize) WAIT(cudaThreadSynchronize) WAIT(cudaEventSynchronize)                                 \
-    CUDA(WAIT, cudaStreamSynchronize, _ptsz) CUDA(WAIT, cudaMemcpy, _ptds) CUDA(WAIT, cudaMemcpy2D, _ptds)             \
-    CUDA(WAIT, cudaMemcpy3D, _ptds) CUDA(WAIT, cudaMemcpyToSymbol, _ptds) CUDA(WAIT, cudaMemcpyFromSymbol, _ptds)      \
-    WAIT(cudaMemcpyPeer) CUDA(POLL, cudaStreamQuery, _ptsz) POLL(cudaEventQuery)                                       \
-    CUDA(LAUNCH, cudaLaunchKernel, _ptsz) CUDA(LAUNCH, __cudaLaunchKernel, _ptsz) CUDA(LAUNCH, cudaGraphLaunch, _ptsz) \
-    CUDA(LAUNCH, cudaLaunchKernelExC, _ptsz) CUDA(LAUNCH, cudaLaunchCooperativeKernel, _ptsz)                          \
-    CUDA(COPY, cudaMemcpyAsync, _ptsz) CUDA(COPY, cudaMemcpy2DAsync, _ptsz) CUDA(COPY, cudaMemcpy3DAsync, _ptsz)
-#define CUDA_DRIVER_CALLS(WAIT, POLL, LAUNCH, COPY)                                                                    \
-    WAIT(cuCtxSynchronize) WAIT(cuEventSynchronize) CUDA(WAIT, cuStreamSynchronize, _ptsz) CUDA(WAIT, cuMemcpy, _ptds) \
-    CUDA(WAIT, cuMemcpyHtoD_v2, _ptds) CUDA(WAIT, cuMemcpyDtoH_v2, _ptds) CUDA(WAIT, cuMemcpyDtoD_v2, _ptds)           \
-    CUDA(POLL, cuStreamQuery, _ptsz) POLL(cuEventQuery) CUDA(LAUNCH, cuLaunchKernel, _ptsz)                            \
-    CUDA(LAUNCH, cuGraphLaunch, _ptsz) CUDA(COPY, cuMemcpyHtoDAsync_v2, _ptsz) CUDA(COPY, cuMemcpyDtoHAsync_v2, _ptsz)
-#define OPENCL_CALLS(WAIT, POLL, LAUNCH, COPY)                                                                         \
-    WAIT(clFinish) WAIT(clWaitForEvents) LAUNCH(clEnqueueNDRangeKernel) LAUNCH(clEnqueueTask)
-#define OPENCL_TRANSFERS(F)                                                                                            \
-    F(clEnqueueReadBuffer) F(clEnqueueWriteBuffer) F(clEnqueueReadBufferRect) F(clEnqueueWriteBufferRect)              \
-    F(clEnqueueReadImage) F(clEnqueueWriteImage) F(clEnqueueMapBuffer) F(clEnqueueMapImage)
-#define COLLECTIVES(F)                                                                                                 \
-    F(ncclAllReduce) F(ncclBroadcast) F(ncclBcast) F(ncclReduce) F(ncclAllGather) F(ncclReduceScatter) F(ncclGather)   \
-    F(ncclScatter) F(ncclAllToAll) F(ncclAllToAllv)
-/* clang-format on */
+#include "unwind/walk.h"
 
 /* A runtime answers sooner than this when the device has nothing left to do. */
 #define IDLE_ANSWER_NS (10 * MICROSECOND)
 /* A thread that waits sooner than this after a launch has done no work of its own meanwhile. */
 #define OVERLAP_NS (100 * MICROSECOND)
+/* Only queueing a copy takes less than this. */
+#define BLOCKED_COPY_NS (50 * MICROSECOND)
+/* Finding the launching line takes a microsecond, so a thread that launches all the time does it now and then. */
+#define NAMING_PERIOD_NS (200 * MICROSECOND)
 
 /* The work that this thread has given a device, and not yet waited for. */
 static THREAD_LOCAL struct {
     struct exchange exchange;
     int64_t since_ns; /* 0: none */
     bool was_polled;
+    uint32_t launches; /* that have been named */
+    int64_t named_ns;
 } pending;
 
 static bool is_inside_runtime(void) { return this_books && this_books->phase != IN_PROGRAM; }
@@ -67,11 +35,43 @@ static void note_launch(void) {
     pending.was_polled = false;
 }
 
-static word launch(const struct registers *caller, void *real, const word *words) {
+/* 0 for a handle, or for none. */
+static uint64_t code_address_of(uintptr_t stub) {
+    struct module module;
+    return stub && find_module(stub, &module) ? (uint64_t)module.id << MODULE_SHIFT | (stub - module.bias) : 0;
+}
+
+/* A compiler launches a kernel from inside its host function, so the user's line is the one that called that. */
+static uint32_t launching_line(const struct walk *walk, uintptr_t stub) {
+    const struct row *row = row_at(code_address_of(stub));
+    bool is_in_stub = row && row->function && row->function == walk->attribution.function;
+    return is_in_stub ? walk->attribution.caller : walk->attribution.line;
+}
+
+/* A wait's sample names one of the kernels before it, each as likely as another. The launch also parts the code that
+ * may hide behind the kernel from the code before it, which is worth something else. */
+static void name_launch(const struct registers *caller, uintptr_t stub) {
+    struct books *books =
+        pending.since_ns - pending.named_ns > NAMING_PERIOD_NS ? enter_shim(this_books, caller) : NULL;
+    if (!books) return;
+    pending.named_ns = pending.since_ns;
+    books->woke_at = launching_line(walk_stack(this_unwinder, *caller, false, UNTIL_ATTRIBUTED), stub);
+    if (mix(0, pending.since_ns) % ++pending.launches == 0)
+        books->launch = (struct launch){code_address_of(stub), books->woke_at};
+    set_phase(books, IN_PROGRAM);
+}
+
+static word launch_of(const struct registers *caller, void *real, const word *words, uintptr_t stub) {
     if (is_inside_runtime()) return call_with(real, words);
     if (!skips_boundary()) before_waking(caller);
+    if (!pending.since_ns) pending.launches = 0;
     note_launch();
+    name_launch(caller, stub);
     return call_with(real, words);
+}
+
+static word launch(const struct registers *caller, void *real, const word *words) {
+    return launch_of(caller, real, words, 0);
 }
 
 static void finish_wait(struct books *books) {
@@ -84,6 +84,8 @@ static void finish_wait(struct books *books) {
     }
     end_call_answering(books, FOR_DEVICE, pending.since_ns ? pending.exchange : (struct exchange){0});
     pending.since_ns = 0;
+    books->launch = (struct launch){0};
+    books->woke_at = 0;
 }
 
 static word wait_for(const struct registers *caller, void *real, const word *words) {
@@ -98,7 +100,10 @@ static word copy(const struct registers *caller, void *real, const word *words) 
     struct books *books = begin_call(caller, FOR_DEVICE, NO_TIMEOUT);
     if (books && !pending.since_ns) note_launch();
     word result = call_with(real, words);
-    end_call(books);
+    if (books && now_ns() - books->call.start_ns > BLOCKED_COPY_NS)
+        finish_wait(books);
+    else
+        end_call(books);
     return result;
 }
 
@@ -132,23 +137,20 @@ static word collective(const struct registers *caller, void *real, const word *w
 #define WRAP_DEVICE_WAIT(name) FORWARD(name, wait_for)
 #define WRAP_POLL(name) FORWARD(name, poll)
 #define WRAP_LAUNCH(name) FORWARD(name, launch)
+#define WRAP_STUB_LAUNCH(name) FORWARD(name, launch_of, (uintptr_t)a)
 #define WRAP_COPY(name) FORWARD(name, copy)
 #define WRAP_TRANSFER(name) FORWARD(name, transfer)
 #define WRAP_COLLECTIVE(name) FORWARD(name, collective, #name)
-#define WRAP_ALL(CALLS) CALLS(WRAP_DEVICE_WAIT, WRAP_POLL, WRAP_LAUNCH, WRAP_COPY)
-WRAP_ALL(HIP_CALLS)
-WRAP_ALL(HSA_CALLS)
-WRAP_ALL(CUDA_CALLS)
-WRAP_ALL(CUDA_DRIVER_CALLS)
-WRAP_ALL(OPENCL_CALLS)
+#define WRAP_ALL(CALLS) CALLS(WRAP_DEVICE_WAIT, WRAP_POLL, WRAP_LAUNCH, WRAP_STUB_LAUNCH, WRAP_COPY)
+EACH_RUNTIME(WRAP_ALL)
 OPENCL_TRANSFERS(WRAP_TRANSFER)
 COLLECTIVES(WRAP_COLLECTIVE)
 
 /* A program without the library is spared the search for all but the first few of its functions. */
 static void follow(const struct redirection *all, size_t count) {
-    enum { TELLING = 4 };
+    enum { TELLING = 6 };
     bool is_loaded = false;
-    for (size_t i = 0; i < TELLING; i++) is_loaded = is_loaded || first_definition(all[i].name);
+    for (size_t i = 0; i < TELLING && i < count; i++) is_loaded = is_loaded || first_definition(all[i].name);
     if (is_loaded) redirect_imports(all, count);
 }
 
@@ -157,7 +159,7 @@ static void follow(const struct redirection *all, size_t count) {
         static const struct redirection ALL[] = {__VA_ARGS__};                                                         \
         follow(ALL, COUNT_OF(ALL));                                                                                    \
     } while (false)
-#define REDIRECT_ALL(CALLS) CALLS(REDIRECT, REDIRECT, REDIRECT, REDIRECT)
+#define REDIRECT_ALL(CALLS) CALLS(REDIRECT, REDIRECT, REDIRECT, REDIRECT, REDIRECT)
 
 static void follow_devices(void) {
     FOLLOW(REDIRECT_ALL(HIP_CALLS));

@@ -1,9 +1,10 @@
 /* Wraps MPI's C functions, through which both libraries' Fortran bindings go as well. A rank spins while it waits, so
- * all of its time inside a call counts as waiting for another rank. */
+ * its time inside a call counts as waiting for another rank, unless it is moving data. */
 #include "interpose/calls.h"
 #include "loader/imports.h"
 #include "platform/connection.h"
 #include "runtimes/automatic.h"
+#include "runtimes/mpi/moving.h"
 #include "runtimes/mpi/transport.h"
 #include "runtimes/runtime.h"
 
@@ -35,6 +36,15 @@
     F(PMPI_Win_flush_local_all) F(PMPI_Win_create) F(PMPI_Win_allocate) F(PMPI_Win_allocate_shared) F(PMPI_Win_free)   \
     F(PMPI_Comm_dup) F(PMPI_Comm_split) F(PMPI_Comm_split_type) F(PMPI_Comm_create) F(PMPI_Comm_create_group)          \
     F(PMPI_Cart_create) F(PMPI_Cart_sub) F(PMPI_Dist_graph_create_adjacent) F(PMPI_Intercomm_create)
+/* All ranks take part in these, so one spins until the last has come. */
+#define TRANSFERS(F, verb)                                                                                             \
+    BOTH(F, File_##verb##_all) BOTH(F, File_##verb##_at_all) BOTH(F, File_##verb##_ordered)                            \
+    BOTH(F, File_##verb##_all_begin) BOTH(F, File_##verb##_at_all_begin) BOTH(F, File_##verb##_ordered_begin)          \
+    F(PMPI_File_##verb##_all_end) F(PMPI_File_##verb##_at_all_end) F(PMPI_File_##verb##_ordered_end)
+#define FILE_WAITS(F)                                                                                                  \
+    TRANSFERS(F, read) TRANSFERS(F, write) F(PMPI_File_open) F(PMPI_File_close) F(PMPI_File_sync)                      \
+    F(PMPI_File_set_view) F(PMPI_File_set_size) F(PMPI_File_preallocate) F(PMPI_File_seek_shared)
+
 #define STARTS(F)                                                                                                      \
     BOTH(F, Isend) BOTH(F, Issend) BOTH(F, Irsend) BOTH(F, Ibsend) BOTH(F, Irecv) BOTH(F, Imrecv) BOTH(F, Isendrecv)   \
     F(PMPI_Start) F(PMPI_Startall) F(PMPI_Pready) F(PMPI_Win_post) F(PMPI_Put) F(PMPI_Accumulate)                      \
@@ -58,6 +68,7 @@ static word nested(void *real, const word *words) {
 
 static word wait_in(const struct registers *caller, void *real, const word *words) {
     struct books *books = begin_call(caller, SPINNING, NO_TIMEOUT);
+    if (books) books->call.is_working_at = is_moving_data;
     if (!depth) carry_messages();
     word result = nested(real, words);
     if (!depth) carry_messages();
@@ -112,17 +123,19 @@ static word finalise(const struct registers *caller, void *real, const word *wor
 #define WRAP_START(name) FORWARD(name, start)
 COLLECTIVES(WRAP_COLLECTIVE)
 WAITS(WRAP_MPI_WAIT)
+FILE_WAITS(WRAP_MPI_WAIT)
 STARTS(WRAP_START)
 FORWARD(PMPI_Init, initialise)
 FORWARD(PMPI_Init_thread, initialise)
 FORWARD(PMPI_Finalize, finalise)
 
 static void follow_mpi(void) {
-    static const struct redirection ALL[] = {REDIRECT(PMPI_Init) REDIRECT(PMPI_Init_thread) REDIRECT(PMPI_Finalize)
-                                                 COLLECTIVES(REDIRECT) WAITS(REDIRECT) STARTS(REDIRECT)};
+    static const struct redirection ALL[] = {REDIRECT(PMPI_Init) REDIRECT(PMPI_Init_thread) REDIRECT(
+        PMPI_Finalize) COLLECTIVES(REDIRECT) WAITS(REDIRECT) FILE_WAITS(REDIRECT) STARTS(REDIRECT)};
     static struct redirection aliases[COUNT_OF(ALL)];
     rank_in = first_definition("PMPI_Comm_rank");
     if (!rank_in || !(is_connected() || variable(EVERY_RANK_VARIABLE))) return;
+    find_movers();
     permitted = variable("ROCPROFSYS_MPIP_PERMIT_LIST");
     rejected = variable("ROCPROFSYS_MPIP_REJECT_LIST");
     redirect_imports(ALL, COUNT_OF(ALL));

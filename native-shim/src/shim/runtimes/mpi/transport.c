@@ -41,6 +41,10 @@ static bool find_interface(void) {
         mpi.world = 0x44000000;
         mpi.byte = 0x4c00010d;
         mpi.any_source = -2;
+    } else if (!mpi.world && first_definition("MPI_Abi_get_version")) {
+        /* The standard binary interface of MPI 5. */
+        mpi.world = 0x101;
+        mpi.byte = 0x247;
     }
     mpi.comm_rank = first_definition("PMPI_Comm_rank");
     mpi.comm_size = first_definition("PMPI_Comm_size");

@@ -11,25 +11,33 @@
     F(GOMP_parallel_loop_guided) F(GOMP_parallel_loop_runtime) F(GOMP_parallel_loop_nonmonotonic_dynamic)              \
     F(GOMP_parallel_loop_nonmonotonic_guided) F(GOMP_parallel_loop_nonmonotonic_runtime)                               \
     F(GOMP_parallel_loop_maybe_nonmonotonic_runtime)
+/* Each waits for the thread's turn before it gives the next chunk. */
+#define ORDERED(F, loop, step)                                                                                         \
+    F(loop##_ordered_static_##step) F(loop##_ordered_dynamic_##step) F(loop##_ordered_guided_##step)                   \
+    F(loop##_ordered_runtime_##step)
 #define TEAM_WAITS(F)                                                                                                  \
     F(GOMP_barrier) F(GOMP_barrier_cancel) F(GOMP_loop_end) F(GOMP_loop_end_cancel) F(GOMP_sections_end)               \
     F(GOMP_sections_end_cancel) F(GOMP_single_copy_start) F(GOMP_single_copy_end) F(GOMP_taskwait)                     \
-    F(GOMP_taskwait_depend) F(GOMP_taskgroup_end) F(GOMP_loop_ordered_static_next) F(GOMP_loop_ordered_dynamic_next)   \
-    F(GOMP_loop_ordered_guided_next) F(GOMP_loop_ordered_runtime_next)
+    F(GOMP_taskwait_depend) F(GOMP_taskgroup_end) ORDERED(F, GOMP_loop, next) ORDERED(F, GOMP_loop_ull, next)          \
+    F(GOMP_workshare_task_reduction_unregister) F(GOMP_doacross_wait) F(GOMP_doacross_ull_wait)
 #define TASK_LOOPS(F) F(GOMP_taskloop) F(GOMP_taskloop_ull)
 #define LOCKS(F)                                                                                                       \
     F(GOMP_ordered_start) F(GOMP_critical_start) F(GOMP_critical_name_start) F(omp_set_lock) F(omp_set_nest_lock)      \
-    F(omp_set_lock_) F(omp_set_nest_lock_) F(__kmpc_critical) F(__kmpc_critical_with_hint) F(__kmpc_ordered)
+    F(omp_set_lock_) F(omp_set_nest_lock_) F(__kmpc_critical) F(__kmpc_critical_with_hint) F(__kmpc_ordered)     \
+    F(GOMP_atomic_start)
 #define UNLOCKS(F)                                                                                                     \
     F(GOMP_critical_end) F(GOMP_critical_name_end) F(GOMP_ordered_end) F(omp_unset_lock) F(omp_unset_nest_lock)        \
-    F(omp_unset_lock_) F(omp_unset_nest_lock_) F(__kmpc_end_critical) F(__kmpc_end_ordered)
+    F(omp_unset_lock_) F(omp_unset_nest_lock_) F(__kmpc_end_critical) F(__kmpc_end_ordered)                         \
+    F(GOMP_atomic_end) F(GOMP_doacross_post) F(GOMP_doacross_ull_post)
 #define EIGHT(F, high) F(high##0) F(high##1) F(high##2) F(high##3) F(high##4) F(high##5) F(high##6) F(high##7)
 #define TASK_NUMBERS(F) EIGHT(F, 0) EIGHT(F, 01) EIGHT(F, 02) EIGHT(F, 03) EIGHT(F, 04) EIGHT(F, 05) EIGHT(F, 06)
 /* clang-format on */
 
 typedef void body_function(void *);
 
+/* libgomp finds a region's task reductions through the first word of its data. */
 struct parallel_region {
+    void *reductions;
     body_function *body;
     void *data;
 };
@@ -97,8 +105,9 @@ static word call_with_body(void *real, const word *words, word body, word data) 
     return call_with(real, changed);
 }
 
-static word run_region(const struct registers *caller, void *real, const word *words) {
-    struct parallel_region parallel = {(body_function *)words[0], (void *)words[1]};
+static word run_region(const struct registers *caller, void *real, const word *words, bool has_reductions) {
+    struct parallel_region parallel = {has_reductions ? *(void **)words[1] : NULL, (body_function *)words[0],
+                                       (void *)words[1]};
     struct books *books = enter_runtime(caller);
     word result = books ? call_with_body(real, words, (word)run_body, (word)&parallel) : call_with(real, words);
     end_call(books);
@@ -130,7 +139,7 @@ static word wake(const struct registers *caller, void *real, const word *words) 
     return call_with(real, words);
 }
 
-#define WRAP_REGION(name) FORWARD(name, run_region)
+#define WRAP_REGION(name) FORWARD(name, run_region, false)
 #define WRAP_TASK_LOOP(name) FORWARD(name, run_task_loop)
 #define WRAP_RUNTIME_WAIT(name) FORWARD(name, wait_in)
 #define WRAP_RUNTIME_WAKE(name) FORWARD(name, wake)
@@ -140,10 +149,11 @@ TEAM_WAITS(WRAP_RUNTIME_WAIT)
 LOCKS(WRAP_RUNTIME_WAIT)
 UNLOCKS(WRAP_RUNTIME_WAKE)
 FORWARD(GOMP_task, create_task)
+FORWARD(GOMP_parallel_reductions, run_region, true)
 
 static void follow_openmp(void) {
     static const struct redirection TEAMS[] = {REGIONS(REDIRECT) TASK_LOOPS(REDIRECT) TEAM_WAITS(REDIRECT)
-                                                   REDIRECT(GOMP_task)};
+                                                   REDIRECT(GOMP_task) REDIRECT(GOMP_parallel_reductions)};
     static const struct redirection MUTEXES[] = {LOCKS(REDIRECT) UNLOCKS(REDIRECT)};
     void *entry = first_definition("GOMP_parallel");
     if (!entry) return;

@@ -31,9 +31,10 @@ public record Stack(
      *
      * @param thread its name, then a '#' and a number that tells it from others of that name
      * @param lock the place that took the newest lock which the thread held
-     * @param wokeAt the line where it last waited for another thread
+     * @param wokeAt the line where it last waited for another thread or launched a kernel; for a device's wait,
+     *     the line that launched one of the kernels
      * @param library the file name of the module outside the scope that the location had called into
-     * @param callee the function that it had called there
+     * @param callee the function that it had called there, or that kernel
      * @param process the name of the thread's process
      */
     public record Setting(

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import causal.core.Location;
 import causal.core.Stack;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -28,27 +29,38 @@ class DeviceWaitTest {
         work = new ParallelWork(folder);
     }
 
-    private Command.Result profileSpinningWait(Path runtime) {
+    private void profileSpinningWait(Path runtime) {
         Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, SOURCE, runtime);
-        return work.command(LAUNCHER, "-S", "gpu.c", "--", app, "spinning-wait", 2000, "run", 0.1)
+        work.command(LAUNCHER, "-S", "gpu.c", "--", app, "spinning-wait", 2000, "run", 0.1)
                 .succeed();
     }
 
     @Test
     void aLineThatSpinsInTheRuntimeWaitsForADevice() {
-        Command.Result result = profileSpinningWait(work.build("gcc", "libstand-in.so", "-shared", "-fPIC", STAND_IN));
+        profileSpinningWait(work.build("gcc", "libstand-in.so", "-shared", "-fPIC", STAND_IN));
 
         assertThat(work.shareOf(SPINNING, Stack.Activity.DEVICE)).isGreaterThan(0.9);
         assertThat(work.shareOf(SPINNING, Stack.Activity.RUNNING)).isLessThan(0.1);
-        assertThat(result.err()).doesNotContain("could not be wrapped");
     }
 
     @Test
-    void aStaticRuntimeIsKnownByItsFramesAndTheUserIsWarned() {
-        Command.Result result = profileSpinningWait(STAND_IN);
+    void aStaticRuntimeIsKnownByItsFrames() {
+        profileSpinningWait(STAND_IN);
 
         assertThat(work.shareOf(SPINNING, Stack.Activity.DEVICE)).isGreaterThan(0.9);
-        assertThat(result.err()).contains("hipDeviceSynchronize could not be wrapped");
+    }
+
+    @Test
+    void aWaitNamesTheKernelsBeforeItAndTheirLaunchingLines() {
+        Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", STAND_IN);
+        Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, SOURCE, runtime);
+        work.command(LAUNCHER, "--", app, "queued", 2000, "run", 1).succeed();
+        String report =
+                work.command(Product.REPORT, "--format", "csv", "out").succeed().out();
+        for (String kernel : List.of("advect", "diffuse")) {
+            String line = line(SOURCE, "launch: " + kernel).name();
+            assertThat(report).contains(kernel + " launched at " + line.substring(line.lastIndexOf('/') + 1));
+        }
     }
 
     @Test

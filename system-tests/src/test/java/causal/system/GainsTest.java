@@ -120,6 +120,21 @@ class GainsTest {
         assertThat(gain(findings, line(source, "target: sleeping-wait"))).isBetween(12.0, 38.0);
     }
 
+    @ParameterizedTest
+    @Tag("slow")
+    @ValueSource(strings = {"library", "blocking-copy", "queued", "overlap"})
+    void hostCodeBehindAKernelIsWorthNothing(String way) {
+        Path source = WORKLOADS.resolve("gpu.c");
+        Path standIn = WORKLOADS.resolve("stand_in.c");
+        // The plain case is the hard one if the runtime is linked statically.
+        Path runtime = way.equals("overlap")
+                ? work.build("gcc", "stand-in.o", "-c", "-g0", standIn)
+                : work.build("gcc", "libstand-in.so", "-shared", "-fPIC", standIn);
+        Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, source, runtime);
+        List<Finding> findings = findings(LAUNCHER, "-S", "gpu.c", "--", app, way, 2000, "run", SECONDS + 2);
+        assertThat(gain(findings, line(source, "target: " + way))).isLessThan(10);
+    }
+
     @Test
     @Tag("slow")
     void withKokkos() {

@@ -34,16 +34,27 @@ class MpiTest {
         work = new ParallelWork(folder);
     }
 
+    /** A library is Debian's, or a line of .ci/conda-packages with "_abi" after it for the standard interface. */
     private static Path tool(String name, String library) {
+        if (library.contains("=")) {
+            boolean isStandard = library.endsWith("_abi") && name.equals("mpicc");
+            return Peers.conda(library.replace("_abi", "")).resolve("bin/" + name + (isStandard ? "_abi" : ""));
+        }
         return Peers.command(name + "." + library, library.equals("mpich") ? "libmpich-dev" : "libopenmpi-dev");
     }
 
+    private Path built(String library, Path source) {
+        Path compiler = tool("mpicc", library);
+        // conda-forge's MPICH leaves it to the user to say where its libraries are.
+        return work.build(compiler, "app", source, "-Wl,-rpath," + compiler.getParent().resolveSibling("lib"));
+    }
+
     private List<Object> slackJob(String library, double seconds) {
-        return List.of(work.build(tool("mpicc", library), "app", SOURCE), "slack", 2000, "run", seconds);
+        return List.of(built(library, SOURCE), "slack", 2000, "run", seconds);
     }
 
     private List<Object> messagesJob(String library, String mode) {
-        return List.of(work.build(tool("mpicc", library), "app", PROGRAMS.resolve("messages.c")), mode);
+        return List.of(built(library, PROGRAMS.resolve("messages.c")), mode);
     }
 
     private void assertOneProfileOfBothRanks() {
@@ -53,7 +64,15 @@ class MpiTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"mpich, inside", "openmpi, inside", "mpich, outside", "openmpi, named"})
+    @CsvSource({
+        "mpich, inside",
+        "openmpi, inside",
+        "mpich, outside",
+        "openmpi, named",
+        "openmpi=5, inside",
+        "mpich=5, named",
+        "mpich=5_abi, outside"
+    })
     void aJobIsOneProgramInEachForm(String library, String form) {
         List<Object> mpirun = List.of(tool("mpirun", library), "-np", 2);
         List<Object> app = slackJob(library, 0.3);
@@ -80,6 +99,52 @@ class MpiTest {
         assertThat(work.visits()).containsOnlyKeys("MPI_Allreduce");
         assertThat(work.shareOf(line(source, "work: fortran"), Stack.Activity.RUNNING))
                 .isGreaterThan(0.9);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"openmpi", "openmpi=5"})
+    void openMpiTellsThatEveryRankHasTheProfiler(String library) {
+        assertThat(work.command(
+                                tool("mpirun", library),
+                                "-np",
+                                2,
+                                LAUNCHER,
+                                "--",
+                                "printenv",
+                                "ROCPROFSYS_CAUSAL_EVERY_RANK")
+                        .succeed()
+                        .out())
+                .isEqualTo("1\n1\n");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mpich", "openmpi"})
+    void copyingALargeMessageIsWork(String library) {
+        Path app = built(library, SOURCE);
+        work.command(LAUNCHER, "--", tool("mpirun", library), "-np", 2, app, "large", 500, "run", 1.5)
+                .succeed();
+        assertThat(work.shareOf(line(SOURCE, "// copies"), Stack.Activity.RUNNING))
+                .isGreaterThan(0.2);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"mpich", "openmpi"})
+    void aRankThatWaitsInACollectiveWriteIsNotWorking(String library) {
+        Path app = built(library, SOURCE);
+        work.command(LAUNCHER, "-S", "mpi.c", "--", tool("mpirun", library), "-np", 2, app, "output", 5000, "run", 1.5)
+                .succeed();
+        assertThat(work.shareOf(line(SOURCE, "// before the write"), Stack.Activity.RUNNING))
+                .isGreaterThan(0.7);
+    }
+
+    @Test
+    void aScriptUnderMpi4pyHasItsLinesAndItsCollectives() {
+        Peers.file("/usr/lib/python3/dist-packages/mpi4py", "python3-mpi4py");
+        Path script = Pythons.SCRIPTS.resolve("ranks.py");
+        work.command(LAUNCHER, "--", tool("mpirun", "openmpi"), "-np", 2, Pythons.named(Pythons.DEBIAN), script)
+                .succeed();
+        assertThat(work.visits()).containsEntry("MPI_Barrier", 300L);
+        assertThat(work.profile().ranks()).containsEntry(line(script, "# only the last"), List.of(1));
     }
 
     @Test
@@ -156,7 +221,7 @@ class MpiTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"mpich", "openmpi"})
+    @ValueSource(strings = {"mpich", "openmpi", "openmpi=5", "mpich=5", "mpich=5_abi"})
     void theHostsLettersNeverReachTheProgram(String library) {
         Command.Result result = onTwoHosts(library, messagesJob(library, "any")).succeed();
 

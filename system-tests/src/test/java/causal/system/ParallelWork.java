@@ -30,7 +30,11 @@ record ParallelWork(Path folder) {
         Path output = folder.resolve(name);
         var all = new ArrayList<Object>(List.of(compiler, "-O2", "-g", "-o", output));
         all.addAll(List.of(words));
-        new Command(folder, all.toArray()).succeed();
+        // conda-forge's wrappers would look for its own compiler.
+        new Command(folder, all.toArray())
+                .env("OMPI_CC", "gcc")
+                .env("MPICH_CC", "gcc")
+                .succeed();
         return output;
     }
 
@@ -43,6 +47,7 @@ record ParallelWork(Path folder) {
                 .env("OMPI_MCA_rmaps_base_oversubscribe", 1)
                 .env("OMPI_MCA_pml", "ob1")
                 .env("OMPI_MCA_oob_tcp_if_include", "lo")
+                .env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe")
                 .env("OMPI_MCA_btl", "self,vader")
                 .env("UCX_TLS", "self,sm");
     }

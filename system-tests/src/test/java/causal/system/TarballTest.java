@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -52,6 +53,36 @@ class TarballTest {
         Command.Result report = new Command(folder, "env", "-i", command("rocprof-sys-causal-report")).succeed();
         assertThat(report.out()).contains("batches.cpp:");
         assertThat(run.err() + report.err()).doesNotContain("WARNING", "warning:");
+    }
+
+    @Test
+    @Tag("slow")
+    void theTarballWithJavaProfilesAndReportsWhereThereIsNoOther() {
+        Peers.root();
+        Path jdk = Path.of(System.getProperty("java.home"));
+        new Command(
+                        folder,
+                        "cmake",
+                        List.of(
+                                "-DSTAGE=" + Product.STAGE,
+                                "-DPRODUCT_VERSION=1",
+                                "-DJDK=" + jdk,
+                                "-DDESTINATION=" + folder),
+                        "-P",
+                        Product.ROOT.resolve("distribution/cmake/with-java.cmake"))
+                .succeed();
+        String script = """
+                tar -xzf ./*-with-java.tgz --strip-components=1
+                for home in "$0" /usr/lib/jvm; do [ ! -d "$home" ] || mount -t tmpfs none "$home"; done
+                ! env -i /usr/bin/java -version
+                env -i bin/rocprof-sys-causal -- "$1" 600
+                for format in html svg pprof; do env -i bin/rocprof-sys-causal-report --format $format -o a.$format; done
+                env -i bin/rocprof-sys-causal-report""";
+        Path program = Marked.EXAMPLE_BINARIES.resolve("causal-frames-rocprofsys");
+        assertThat(new Command(folder, "unshare", "--mount", "sh", "-ec", script, jdk, program)
+                        .succeed()
+                        .out())
+                .contains("Throughput at \"frame\"", "frames.c:");
     }
 
     @Test

@@ -107,7 +107,8 @@ final class Judge {
         Estimate gain = null;
         if (prediction.isFitted()) {
             LoadCheck check = gainers.getOrDefault(location, LoadCheck.NONE);
-            if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN) check = programCheck;
+            if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN && !estimator.isHostCode(location))
+                check = programCheck;
             shape = shape(
                     location, prediction, dossier.controllable ? check.limit(CONTROL_ERRORS) : LoadCheck.Limit.CODE);
             if (shape == Shape.NOT_ENOUGH_DATA && gainers.containsKey(location)) doubts.add(Caveats.UNCONTROLLED);

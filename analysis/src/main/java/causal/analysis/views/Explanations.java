@@ -10,6 +10,7 @@ import causal.analysis.verdicts.Ranking;
 import causal.analysis.verdicts.WhatIf;
 import causal.core.Location;
 import causal.core.LocationInfo;
+import causal.core.Stack;
 import java.util.Comparator;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -75,6 +76,16 @@ public final class Explanations {
                 + faults.gain()
                         .map(gain -> "If the program reused its memory and had none" + Outcome.sentence(ranking, gain))
                         .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
+    }
+
+    static String kernels(List<Stack.Setting> launches, Names names) {
+        String all = launches.stream()
+                .map(launch -> (launch.callee().isEmpty() ? "a kernel" : launch.callee()) + " launched at "
+                        + names.brief(launch.wokeAt()))
+                .distinct()
+                .limit(CALLERS_NAMED)
+                .collect(Collectors.joining(", "));
+        return all.isEmpty() ? "" : "It waits for " + all + ".";
     }
 
     /** A task that awaits is on no thread's stack, so no sample can find it. */

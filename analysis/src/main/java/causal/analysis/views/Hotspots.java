@@ -54,6 +54,16 @@ public final class Hotspots {
         return nanosByStack.isEmpty();
     }
 
+    /** What the location waited for on a device, the commonest first. */
+    List<Stack.Setting> kernelsAt(Location location) {
+        return stacksAt(location).stream()
+                .filter(stack -> stack.activity() == Stack.Activity.DEVICE)
+                .sorted(Comparator.comparingDouble(stack -> -nanosOf(stack)))
+                .map(Stack::setting)
+                .filter(setting -> !setting.wokeAt().isEmpty())
+                .toList();
+    }
+
     double runningShareUnder(String lock) {
         double running = 0;
         double under = 0;

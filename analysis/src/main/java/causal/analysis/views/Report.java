@@ -185,6 +185,7 @@ public final class Report {
         Optional<Pace> pace = isPuzzling ? paces.computeIfAbsent(metric, key -> Pace.of(gains(key))) : Optional.empty();
         return Stream.of(
                         Explanations.makeup(finding.makeup()),
+                        Explanations.kernels(sampled.kernelsAt(finding.location()), names),
                         Explanations.awaiting(names.details(finding.location())),
                         pace.map(known -> Explanations.slack(known, finding, names))
                                 .orElse(""))

@@ -18,7 +18,15 @@ public final class SampleRing {
      */
     @SuppressWarnings("ArrayRecordComponent")
     public record Sample(
-            long weightNanos, int pid, int tid, int rank, int flags, long lock, int wokeAt, long[] frames) {
+            long weightNanos,
+            int pid,
+            int tid,
+            int rank,
+            int flags,
+            long lock,
+            int wokeAt,
+            long kernel,
+            long[] frames) {
         public boolean has(int flag) {
             return (flags & flag) != 0;
         }
@@ -65,6 +73,7 @@ public final class SampleRing {
                 shared.getUnsignedShort(at + Layout.SAMPLE_FLAGS_AT),
                 shared.getLong(at + Layout.SAMPLE_LOCK_AT),
                 (int) shared.getLong(at + Layout.SAMPLE_WOKE_AT_AT),
+                shared.getLong(at + Layout.SAMPLE_KERNEL_AT),
                 frames);
     }
 }

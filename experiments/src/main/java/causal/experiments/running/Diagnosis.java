@@ -143,12 +143,6 @@ final class Diagnosis {
     }
 
     private void noteDevices() {
-        apparatus
-                .collector()
-                .unfollowedDeviceWait()
-                .ifPresent(function -> recorder.note("the calls of " + function + " could not be wrapped, so the device"
-                        + " was not slowed, and other lines' gains may be too high.\n  Link the GPU runtime as a shared"
-                        + " library (nvcc -cudart shared)."));
         if (new JobTable(apparatus.shared()).deviceFinishesFirst()) {
             recorder.note(
                     "the device had mostly finished before the program waited for it, and when it did is not"

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +31,6 @@ public final class Collector {
     private final IdentityHashMap<Stack, long[]> countAndNanos = new IdentityHashMap<>();
     private final Loops loops = new Loops();
     private final RankSets ranks = new RankSets();
-    private final DeviceFrames deviceFrames = new DeviceFrames();
     private final RegionNames regionNames;
     private final Consumer<LocationInfo> newLocations;
     private final List<LocationInfo> described = new ArrayList<>();
@@ -69,7 +67,7 @@ public final class Collector {
         if (now - rateStartNanos > RATE_SPAN_NANOS) thinOut(now);
         var collected = new ArrayList<Tally.Samples>(countAndNanos.size());
         countAndNanos.forEach(
-                (stack, sums) -> collected.add(new Tally.Samples(deviceFrames.mark(stack), sums[0], sums[1])));
+                (stack, sums) -> collected.add(new Tally.Samples(DeviceFrames.mark(stack), sums[0], sums[1])));
         countAndNanos.clear();
         return collected;
     }
@@ -94,11 +92,6 @@ public final class Collector {
 
     public RankSets ranks() {
         return ranks;
-    }
-
-    /** A device runtime's function in which the program waited without the shim's knowing. */
-    public Optional<String> unfollowedDeviceWait() {
-        return deviceFrames.unfollowed();
     }
 
     public long samples() {

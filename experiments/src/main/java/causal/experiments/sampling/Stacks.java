@@ -50,6 +50,7 @@ final class Stacks {
     Stack of(Sample sample) {
         ThreadNames.Names thread = threads.of(sample);
         long key = mix(mix(mix(sample.flags() & TELLING_FLAGS) ^ thread.hashCode()) ^ sample.lock()) ^ sample.wokeAt();
+        key = mix(key) ^ sample.kernel();
         for (long frame : sample.frames()) key = mix(key + 1) ^ frame;
         int slot = slotOf(key);
         Stack stack = stacks[slot];
@@ -102,6 +103,10 @@ final class Stacks {
             if (isElsewhere) library = module;
             List<String> names = innermostFirst.get(i).frames();
             if (!names.isEmpty()) callee = names.get(0);
+        }
+        if (sample.kernel() != 0) {
+            List<String> names = rangeAt(sample.kernel()).frames();
+            callee = names.isEmpty() ? "" : names.get(0).replace("__device_stub__", "");
         }
         Stack.Kernel kernel = sample.has(Layout.SAMPLE_PAGE_FAULT)
                 ? Stack.Kernel.PAGE_FAULT

@@ -53,6 +53,7 @@ final class Controls {
             boolean isOfThroughput,
             Fidelity fidelity,
             boolean isThrottled,
+            boolean waitsForDevice,
             List<Candidate> targets) {
         boolean needsSelfTests() {
             return (fidelity.misleads() || isThrottled) && limit != LoadCheck.Limit.LOAD;

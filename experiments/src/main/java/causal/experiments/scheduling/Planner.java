@@ -1,5 +1,6 @@
 package causal.experiments.scheduling;
 
+import causal.analysis.estimation.LoadCheck;
 import causal.core.Experiment.Stage;
 import causal.core.Instrument;
 import java.util.ArrayList;
@@ -19,6 +20,8 @@ final class Planner {
     private static final double WIDE_SHARE_WHEN_FLAT = 0.85;
     /** A speedup that may gain more can fill a queue, which the next window's lead-in has to work off. */
     private static final double BACKLOG_GAIN = 26;
+    /** More would push host code out from behind its kernel, and less would drown in the noise. */
+    private static final int SLOWDOWN_BESIDE_A_DEVICE = 25;
     /** The longest deal; a longer group is dealt over several pairs. */
     private static final int HAND = 6;
 
@@ -111,7 +114,13 @@ final class Planner {
             Controls.Doubts doubts,
             Timing timing) {
         List<Slot> slots = new ArrayList<>();
-        if (selfTests && doubts.needsSelfTests()) {
+        if (selfTests && doubts.waitsForDevice() && doubts.limit() != LoadCheck.Limit.LOAD) {
+            Slot sped = chooser.apply(null);
+            slots.add(sped);
+            slots.add(slot(sped.candidate, 0, sped.stage));
+            slots.add(new Slot(sped.candidate, Instrument.changing(-SLOWDOWN_BESIDE_A_DEVICE), sped.stage));
+            if (random.nextBoolean()) Collections.reverse(slots);
+        } else if (selfTests && doubts.needsSelfTests()) {
             Slot sped = chooser.apply(null);
             slots.add(new Slot(sped.candidate, Instrument.selfTest(sped.instrument.speedupPercent()), sped.stage));
             slots.add(sped);
