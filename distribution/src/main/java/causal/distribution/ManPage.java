@@ -27,7 +27,7 @@ final class ManPage {
         page.request(".SH SYNOPSIS");
         page.text(help.synopsis(0).replaceAll("\\s+", " "));
         page.request(".SH DESCRIPTION");
-        page.text(description);
+        description.strip().lines().forEach(page::described);
         page.request(".SH OPTIONS");
         command.positionalParameters().stream()
                 .filter(parameter -> !parameter.hidden())
@@ -62,6 +62,12 @@ final class ManPage {
     private void entry(String usage, ArgSpec argument) {
         request(".TP\n\\fB" + escape(usage) + "\\fR");
         text(plain(argument.description()));
+    }
+
+    /** Prose is filled, while an indented line, such as an example, stays a line of its own. */
+    private void described(String line) {
+        if (line.isBlank() || line.startsWith(" ")) indented(line);
+        else text(line);
     }
 
     private void indented(String line) {

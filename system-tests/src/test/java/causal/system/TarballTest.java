@@ -107,6 +107,15 @@ class TarballTest {
     }
 
     @Test
+    void theManPageKeepsEachExampleOnItsOwnLine() {
+        Path man = Peers.command("man", "man-db");
+        Command.Result page =
+                new Command(folder, man, "-M", prefix.resolve("share/man"), "rocprof-sys-causal").succeed();
+        assertThat(page.out().lines().map(String::strip))
+                .containsSubsequence("Examples:", "rocprof-sys-causal -- ./app", "Common options:");
+    }
+
+    @Test
     void bashCompletesOptions() {
         String script = """
                 source "$0"

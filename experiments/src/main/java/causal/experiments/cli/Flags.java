@@ -21,15 +21,35 @@ final class Flags {
         System.setProperty("picocli.disable.closures", "true");
     }
 
+    /** All that a first run needs. With the usage line, it fits a terminal of 80 columns and 24 rows. */
+    private static final String OPENING = """
+            Finds the code that is worth optimising, and what that would gain.
+            Read the results with rocprof-sys-causal-report.
+
+            Examples:
+              rocprof-sys-causal -- ./app
+                  Find what would shorten the program's run. Build it with -g.
+              rocprof-sys-causal --progress handle -- ./server
+                  Find what would raise the number of calls to handle() a second.
+              rocprof-sys-causal --pid 4242 -d 30
+                  Profile a running process for 30 seconds, and leave it running.
+
+            Common options:
+              --progress PLACE  Count a FUNCTION or FILE:LINE as one unit of work.
+              --latency PLACE   Time each call of a FUNCTION.
+              --pid PID         Profile a process that already runs.
+              -d SECONDS        Show the findings after this long. The program runs on.
+              -n N              Run the program N times, for surer figures.
+              --reset           Forget the earlier runs, which otherwise add up.
+            """;
+
     private Flags() {}
 
     static CommandSpec spec() {
         CommandSpec spec = newSpec(LauncherLine.NAME, "[OPTION...] -- COMMAND [ARGUMENT...]");
         spec.usageMessage()
-                .description(
-                        "Runs a program under a causal profiler, which measures what making each line faster would"
-                                + " gain. Read the results with rocprof-sys-causal-report.",
-                        "")
+                .description(OPENING.split("\n", -1))
+                .optionListHeading("All options:%n")
                 .footer(variablesWithoutFlags());
         // With attached values, a mistyped -Se would quietly be the scope "e".
         spec.parser().posixClusteredShortOptionsAllowed(false);

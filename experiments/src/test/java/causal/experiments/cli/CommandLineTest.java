@@ -146,6 +146,30 @@ class CommandLineTest {
     }
 
     @Test
+    void helpOpensWithOneScreenOfExamplesAndCommonOptions() {
+        String help = launch.parse("--help").textToPrint().orElseThrow();
+        List<String> opening =
+                help.substring(0, help.indexOf("All options:")).lines().toList();
+        assertThat(opening)
+                .containsSubsequence("Examples:", "Common options:")
+                .hasSizeLessThan(24)
+                .allMatch(line -> line.length() <= 80);
+
+        String command = "  rocprof-sys-causal ";
+        String ownId = Long.toString(ProcessHandle.current().pid());
+        assertThat(opening)
+                .filteredOn(line -> line.startsWith(command))
+                .map(line -> line.substring(command.length()).replace("4242", ownId))
+                .hasSize(3)
+                .allSatisfy(example -> assertThat(launch.runs(example)).hasSize(1));
+        assertThat(opening)
+                .filteredOn(line -> line.startsWith("  -"))
+                .map(line -> Text.split(line, " ").get(0))
+                .hasSizeBetween(3, 8)
+                .allMatch(Flags.spec().optionsMap()::containsKey);
+    }
+
+    @Test
     void versionAndSelfCheckNeedNoCommand() {
         assertThat(launch.parse("--version").textToPrint().orElseThrow()).startsWith("rocprof-sys-causal ");
         assertThat(launch.parse("--self-check").selfCheck()).isTrue();
