@@ -4,6 +4,8 @@
 #pragma once
 #include "protocol/plan.h"
 
+/* A stretch is often shorter than the sampling period, and a lump of credit at each sample would stall threads that had
+ * slack. So it earns by the clock, at the share that its site's last SHARE_HISTORY samples show. */
 enum { SHARE_SITES = 64, SHARE_HISTORY = 64 };
 
 /* Fractions, before and after the stretch has lasted `change_ns`. They differ where the location lies at one end of

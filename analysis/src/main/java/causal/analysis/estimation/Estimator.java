@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
  * after nearly every pair, takes a straight line.
  */
 public final class Estimator {
+    /** With this many later experiments, those that picked a leader are dropped: their luck would inflate it. */
     private static final int MIN_REFINED = 5;
+
     private static final int MIN_UNPAIRED_WINDOWS = 5;
     private static final int MIN_UNPAIRED_BASELINES = 3;
     private static final int MIN_SELECTED_SAMPLES = 3;

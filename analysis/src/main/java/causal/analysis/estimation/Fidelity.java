@@ -10,8 +10,11 @@ import java.util.Map;
  */
 public final class Fidelity {
     private static final int FEWEST_TESTS = 3;
+    /** A miss of so many standard errors, if it is also noticeable, shows that the pauses mislead. */
     private static final double CLEAR_ERRORS = 3;
+    /** From so many on, a miss gets more self-tests, and its likely part is added to the gain. */
     private static final double SUSPICIOUS_ERRORS = 1.3;
+
     private static final double NOTICEABLE_POINTS = 1.5;
     private static final double NOTICEABLE_SHARE = 0.08;
     private static final double GAP_PARTS = 6;

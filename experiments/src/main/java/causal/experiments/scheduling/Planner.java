@@ -12,10 +12,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Lays out the trials of one pair: a baseline with an experiment on either side, or a deal of the user's speedups. Where the pauses mislead, it is an experiment between a baseline and its own self-test, and a slowdown. */
 final class Planner {
+    /** These go to any location that has just been sampled, so that a cold one has a chance too. */
     private static final double RANDOM_SHARE = 0.06;
     /** The wide targets' share of the experiments. The rest go to single locations. */
     private static final double WIDE_SHARE = 0.5;
 
+    /** While no single location is known to gain much, trying them one by one tells little. */
     private static final double WIDE_SHARE_WHEN_FLAT = 0.85;
     /** A speedup that may gain more can fill a queue, which the next window's lead-in has to work off. */
     private static final double BACKLOG_GAIN = 26;
