@@ -1,6 +1,6 @@
 /*
  * A thumbnail service on the stb image libraries. One thread decodes JPEG photos and shrinks them; the other writes
- * PNGs. See docs/case-study.md.
+ * PNGs. See docs/tutorial.md.
  */
 #include "../example.h"
 #include "photo.h"

@@ -34,11 +34,13 @@ record ParallelWork(Path folder) {
         return output;
     }
 
-    /** MPI keeps to shared memory. */
     Command command(Object... words) {
-        return new Command(folder, words)
-                .env("ROCPROFSYS_OUTPUT_PATH", folder.resolve("out"))
-                .env("OMPI_ALLOW_RUN_AS_ROOT", 1)
+        return allowingMpi(new Command(folder, words)).env("ROCPROFSYS_OUTPUT_PATH", folder.resolve("out"));
+    }
+
+    /** MPI keeps to shared memory. */
+    static Command allowingMpi(Command command) {
+        return command.env("OMPI_ALLOW_RUN_AS_ROOT", 1)
                 .env("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", 1)
                 .env("OMPI_MCA_rmaps_base_oversubscribe", 1)
                 .env("OMPI_MCA_pml", "ob1")
