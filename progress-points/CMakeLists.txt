@@ -41,6 +41,7 @@ install(FILES fortran/src/rocprofsys_causal.f90 DESTINATION include/rocprofiler-
 install(DIRECTORY python/rocprofsys DESTINATION lib/python/site-packages PATTERN __pycache__ EXCLUDE)
 install(FILES rust/Cargo.toml DESTINATION share/rocprof-sys-causal/rust)
 install(DIRECTORY rust/src DESTINATION share/rocprof-sys-causal/rust)
+install(DIRECTORY go DESTINATION share/rocprof-sys-causal)
 # Maven packages the jar before it runs this build.
 install(FILES target/progress-points-${PRODUCT_VERSION}.jar DESTINATION share/java
         RENAME rocprof-sys-causal-progress.jar OPTIONAL)

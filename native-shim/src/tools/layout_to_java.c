@@ -1,6 +1,7 @@
 /* Writes the Java view of layout.h to the file named by its argument. */
 
 #include "protocol/seccomp_filter.h"
+#include "runtimes/go/layout.h"
 #include "runtimes/jvm/layout.h"
 
 #include <ctype.h>
@@ -45,7 +46,7 @@ static void offsets(void) {
     SIZE(block) AT(block, start) AT(block, length) AT(block, first_row) AT(block, rows)
     SIZE(row) AT(row, offset) AT(row, function) AT(row, line) AT(row, inlined_at) AT(row, marks)
     SIZE(sample) AT(sample, ticket) AT(sample, weight_ns) AT(sample, pid) AT(sample, tid) AT(sample, flags)
-    AT(sample, depth) AT(sample, rank) AT(sample, lock) AT(sample, woke_at) AT(sample, frames)
+    AT(sample, depth) AT(sample, rank) AT(sample, lock) AT(sample, woke_at) AT(sample, frames) AT(sample, task)
     SIZE(point) AT(point, identity) AT(point, flags) AT(point, name) AT(point, coz_visits) AT(point, coz_begins)
     AT(point, coz_ends) AT(point, begins) AT(point, open_requests) AT(point, latencies)
     AT(point, overlapping_ends) AT(point, foreign_ends)
@@ -61,6 +62,7 @@ static void offsets(void) {
     AT(shared, last_spawn_ns) AT(shared, counters) AT(shared, processes) AT(shared, samples) AT(shared, visits)
     AT(shared, points) AT(shared, modules) AT(shared, blocks) AT(shared, rows)
     AT(module_slot, start) AT(shared, attachment) ATTACH_LAYOUT(VALUE, SIZE, AT) VALUE(CALL_ALLOWED) VALUE(CALL_FATAL)
+    GO_LAYOUT(VALUE, SIZE, AT)
     AT(shared, job) JOB_LAYOUT(VALUE, SIZE, AT)
     AT(shared, places) PLACES_LAYOUT(VALUE, SIZE, AT)
     AT(shared, frame_source_memory) JAVA_LAYOUT(VALUE, SIZE, AT)

@@ -8,6 +8,7 @@
 #include "loader/modules.h"
 #include "platform/connection.h"
 #include "points/breakpoints.h"
+#include "points/patches.h"
 #include "points/points.h"
 #include "runtimes/runtime.h"
 #include "sampling/handler.h"
@@ -42,8 +43,11 @@ bool prepare_process(void) {
     return at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0;
 }
 
+/* A program that needs no library, not even libc, makes its own threads and takes the thread pointer for itself. */
+static bool is_self_contained(void) { return loader_state() && !dynamic_value(loader_state()->r_map, DT_NEEDED); }
+
 static bool start_preloaded(void) {
-    if (!prepare_process()) return false;
+    if (is_self_contained() || !prepare_process()) return false;
     list_initial_modules();
     if (!take_sample_signal()) return false;
     change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
@@ -85,6 +89,7 @@ __attribute__((constructor)) static void on_load(void) {
     start_profiling();
     follow_new_libraries();
     is_loaded = true;
+    let_program_run();
 }
 
 /* Every library's start-up code calls this if it exists: after relocation, before its constructors, and under the

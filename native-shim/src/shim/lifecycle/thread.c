@@ -8,6 +8,7 @@
 #include "platform/connection.h"
 #include "points/breakpoints.h"
 #include "points/points.h"
+#include "points/side_stack.h"
 #include "sampling/sampler.h"
 #include "sampling/signal_stacks.h"
 #include "unwind/walk.h"
@@ -76,6 +77,8 @@ static void point_to(struct thread *thread) {
     this_requests = thread ? &thread->requests : NULL;
     this_breakpoints = thread && uses_breakpoints ? &thread->breakpoints : NULL;
     this_signal_stack = thread ? &thread->signal_stack : NULL;
+    /* The lower half of the signal stack. A signal that comes meanwhile has its frame put below the hook's. */
+    this_side_stack = thread ? (uintptr_t)thread - SIGNAL_STACK_BYTES / 2 : 0;
     atomic_signal_fence(memory_order_seq_cst);
     this_sampler = thread ? &thread->sampler : NULL;
 }

@@ -56,9 +56,15 @@ bool arguments_of_last_call(const ucontext_t *context, long arguments[4]);
 #if defined(__x86_64__)
 enum { DWARF_FP = 6, DWARF_SP = 7 };
 static inline void relax(void) { __builtin_ia32_pause(); }
+static inline uintptr_t thread_pointer(void) {
+    uintptr_t pointer;
+    __asm__("mov %%fs:0, %0" : "=r"(pointer));
+    return pointer;
+}
 #elif defined(__aarch64__)
 enum { DWARF_FP = 29, DWARF_SP = 31 };
 static inline void relax(void) { __asm__ volatile("yield"); }
+static inline uintptr_t thread_pointer(void) { return (uintptr_t)__builtin_thread_pointer(); }
 #else
 #error "only x86-64 and aarch64 are supported"
 #endif

@@ -34,7 +34,8 @@ static size_t list_wanted(struct watched_site *wanted) {
     for (uint64_t i = 0; i < LOAD(places->site_count) && i < MAX_SITES && count < THREAD_BREAKPOINTS; i++) {
         const struct named_place *place = &places->all[places->sites[i].place % MAX_PLACES];
         uintptr_t address = is_patched(i) ? 0 : address_in_process(places->sites[i].code_address);
-        if (!address) continue;
+        /* A call on a stack that may move to another thread has no return that this one could watch. */
+        if (!address || (place->kind == PLACE_CALL && places->sites[i].patch.flags & PATCH_SWITCHES_STACK)) continue;
         int point = point_named(place->point, place->kind == PLACE_VISIT ? 0 : POINT_LATENCY);
         wanted[count++] = (struct watched_site){
             .address = address, .point = point, .kind = place->kind, .is_quiet = LOAD(place->is_quiet)};

@@ -26,7 +26,7 @@ struct detour {
 
 static struct detour detours[2 * MAX_SITES];
 static _Atomic size_t detour_count;
-static _Atomic bool patched_sites[MAX_SITES], is_wanted;
+static _Atomic bool patched_sites[MAX_SITES], is_wanted, program_runs;
 static _Atomic uint64_t followed_version;
 /* The process that is changing all this, so that a child does not wait for a thread which it has not inherited. That
  * thread blocks its signals, so no handler can wait for its own thread. */
@@ -79,7 +79,8 @@ static long add_detour(uintptr_t address, const struct patch *patch, struct deto
     *detour = (struct detour){
         .address = address, .asked = *patch, .instruction = patch->instruction, .padding = patch->padding};
     struct code_edit *jump = patch->padding.written_bytes ? &detour->padding : &detour->instruction;
-    put_distance(jump->after + jump->written_bytes, address + jump->offset + jump->written_bytes, stub);
+    put_distance(jump->after + jump->written_bytes, address + jump->offset + jump->written_bytes,
+                 stub + entry_of_stub(patch));
     see_through_patches = see_through;
     STORE(detour->stub, stub);
     if (index >= LOAD(detour_count)) STORE(detour_count, index + 1);
@@ -103,6 +104,8 @@ static long make_edit(uintptr_t address, const struct code_edit *edit) {
 static void silence(struct probe *probe) {
     STORE(probe->counted, 0);
     STORE(probe->timed, 0);
+    STORE(probe->returning, 0);
+    STORE(probe->event, 0);
 }
 
 static void add_place(struct probe *probe, const struct site *site) {
@@ -111,19 +114,23 @@ static void add_place(struct probe *probe, const struct site *site) {
     STORE(point_of_place[site->place], point_named(place->point, kind == PLACE_VISIT ? 0 : POINT_LATENCY));
     STORE(kind_of_place[site->place], kind);
     if (kind == PLACE_CALL) STORE(probe->return_offset, site->return_offset);
-    atomic_fetch_or(kind == PLACE_VISIT ? &probe->counted : &probe->timed, 1U << site->place);
+    _Atomic uint32_t *timed = site->is_return ? &probe->returning : &probe->timed;
+    atomic_fetch_or(kind == PLACE_VISIT ? &probe->counted : timed, 1U << site->place);
 }
 
-static long apply(const struct site *site, uintptr_t address) {
-    if (!is_well_formed(&site->patch)) return -EINVAL;
+static long apply(const struct patch *patch, uintptr_t address, struct probe **probe) {
+    if (!is_well_formed(patch)) return -EINVAL;
     if (!processor_has_hooks()) return -ENOTSUP;
-    struct detour *detour = find_detour(address, &site->patch);
-    long result = detour ? 0 : add_detour(address, &site->patch, &detour);
+    if (patch->flags & PATCH_NEEDS_STILLNESS && (was_loaded_late || LOAD(program_runs)) &&
+        is_untouched(address, &patch->instruction))
+        return -ALREADY_RUNS;
+    struct detour *detour = find_detour(address, patch);
+    long result = detour ? 0 : add_detour(address, patch, &detour);
     if (result < 0) return result;
     if (!is_made(address, &detour->instruction)) silence(&detour->probe);
     result = make_edit(address, &detour->padding);
     if (result == 0) result = make_edit(address, &detour->instruction);
-    if (result == 0) add_place(&detour->probe, site);
+    *probe = &detour->probe;
     return result;
 }
 
@@ -136,7 +143,9 @@ static void apply_all(void) {
         struct site site = shared->places.sites[i];
         uintptr_t address = address_in_process(site.code_address);
         if (!address || !site.patch.instruction_bytes || site.place >= MAX_PLACES) continue;
-        long result = apply(&site, address + site.patch_offset);
+        struct probe *probe = NULL;
+        long result = apply(&site.patch, address + site.patch_offset, &probe);
+        if (result == 0) add_place(probe, &site);
         STORE(patched_sites[i], result == 0);
         if (result < 0) STORE(shared->places.all[site.place].patch_error, -result);
     }
@@ -155,6 +164,22 @@ bool follow_patches(void) {
     change_signal_mask(SIG_SETMASK, mask);
     return is_writer;
 }
+
+bool patch_for_event(uintptr_t address, const struct patch *patch, uint32_t event, uint32_t return_offset) {
+    uint64_t mask = change_signal_mask(SIG_BLOCK, UINT64_MAX);
+    while (!try_to_become_writer()) relax();
+    struct probe *probe = NULL;
+    bool is_applied = atomic_load(&is_wanted) && apply(patch, address, &probe) == 0;
+    if (is_applied) {
+        STORE(probe->return_offset, return_offset);
+        STORE(probe->event, event);
+    }
+    STORE(writer, 0);
+    change_signal_mask(SIG_SETMASK, mask);
+    return is_applied;
+}
+
+void let_program_run(void) { STORE(program_runs, true); }
 
 bool is_patched(size_t site) { return LOAD(patched_sites[site]); }
 

@@ -3,6 +3,7 @@
 #include "points/stubs.h"
 
 #include "loader/modules.h"
+#include "points/side_stack.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -64,13 +65,35 @@ static long map_where_kept_bytes_lead(uintptr_t address, const struct code_edit 
 
 static size_t pushed_by(const struct patch *patch) { return patch->is_call ? sizeof(uintptr_t) : 0; }
 
+static size_t skipped_by(const struct patch *patch) {
+    return patch->flags & PATCH_SWITCHES_STACK ? 0 : RED_ZONE_BYTES - pushed_by(patch);
+}
+
+/* It changes the flags, so it suits only the start of a function. */
+static void write_pacing(struct stub *stub) {
+    enum { COUNTDOWN_ENDS = 8, SKIP_ENDS = 15, JUMP_ENDS = 20 };
+    /* clang-format off */
+    static const uint8_t PACING[JUMP_ENDS] = {
+        0x64, 0x83, 0x2c, 0x25, 0, 0, 0, 0, 1, /* sub dword fs:[paced_countdown], 1 */
+        0x0f, 0x89, 0, 0, 0, 0,                /* jns moved */
+        JUMP, 0, 0, 0, 0,                      /* jmp opening */
+    };
+    /* clang-format on */
+    uint8_t *code = stub->pacing;
+    for (size_t i = 0; i < JUMP_ENDS; i++) code[i] = PACING[i];
+    put_distance(code + COUNTDOWN_ENDS, thread_pointer(), (uintptr_t)&paced_countdown);
+    put_distance(code + SKIP_ENDS, (uintptr_t)code + SKIP_ENDS, (uintptr_t)stub->code + MOVED_AT);
+    put_distance(code + JUMP_ENDS, (uintptr_t)code + JUMP_ENDS, (uintptr_t)stub->code);
+}
+
 static bool write_code(struct stub *stub, uintptr_t address, const struct patch *patch) {
     uint8_t *code = stub->code, *moved = code + MOVED_AT, *back = moved + patch->moved_bytes;
     for (size_t i = 0; i < MOVED_AT; i++) code[i] = OPENING[i];
-    code[PUSH_AT - 1] = (uint8_t)(pushed_by(patch) - RED_ZONE_BYTES);
+    code[PUSH_AT - 1] = (uint8_t)-skipped_by(patch);
     put_distance(code + CALL_AT, (uintptr_t)code + CALL_AT, (uintptr_t)&stub->unwinds_to);
     put_distance(code + RISE_AT, (uintptr_t)code + RISE_AT, (uintptr_t)&stub->hook);
-    put_distance(moved, pushed_by(patch), RED_ZONE_BYTES + sizeof stub->unwinds_to);
+    put_distance(moved, 0, skipped_by(patch) + sizeof stub->unwinds_to);
+    if (patch->flags & PATCH_IS_PACED) write_pacing(stub);
     for (size_t i = 0; i < patch->moved_bytes; i++) moved[i] = patch->moved[i];
     *back = JUMP;
     uint8_t *displacement = moved + patch->displacement_at;
@@ -84,7 +107,10 @@ long make_stub(uintptr_t address, const struct patch *patch, const struct probe 
         patch->instruction.kept_bytes ? map_where_kept_bytes_lead(address, &patch->instruction) : map_near(address);
     if (page < 0) return page;
     struct stub *stub = (struct stub *)page;
-    *stub = (struct stub){.hook = stub_hook, .unwinds_to = address + 1, .probe = probe};
+    *stub = (struct stub){.hook = patch->flags & PATCH_SWITCHES_STACK ? switching_hook : stub_hook,
+                          .unwinds_to = address + 1,
+                          .probe = probe,
+                          .pushed_bytes = pushed_by(patch) + sizeof stub->unwinds_to};
     long result =
         write_code(stub, address, patch) ? KERNEL(SYS_mprotect, page, STUB_PAGE_BYTES, PROT_READ | PROT_EXEC) : -ENOMEM;
     if (result < 0) free_stub(page);
@@ -94,10 +120,11 @@ long make_stub(uintptr_t address, const struct patch *patch, const struct probe 
 void leave_stub(struct frame *frame, uintptr_t stub, uintptr_t address, const struct patch *patch) {
     uintptr_t at = frame->pc - stub;
     if (at >= STUB_PAGE_BYTES) return;
-    size_t depth = at > MOVED_AT               ? 0
-                   : at == 0 || at == MOVED_AT ? pushed_by(patch)
-                   : at == PUSH_AT             ? RED_ZONE_BYTES
-                                               : RED_ZONE_BYTES + sizeof(uintptr_t);
+    if (at >= offsetof(struct stub, pacing)) at = 0;
+    size_t depth = at > MOVED_AT ? 0
+                   : at == 0 || at == MOVED_AT
+                       ? pushed_by(patch)
+                       : pushed_by(patch) + skipped_by(patch) + (at == PUSH_AT ? 0 : sizeof(uintptr_t));
     frame->pc = at > MOVED_AT ? address + patch->instruction_bytes : address;
     set_register(frame, DWARF_SP, sp_of(frame) + depth);
 }

@@ -6,6 +6,10 @@
 
 /* For the instruction at `address`. Returns the stub's address, or a negative errno value. */
 long make_stub(uintptr_t address, const struct patch *patch, const struct probe *probe);
+/* Where in the stub the patch must lead. */
+static inline size_t entry_of_stub(const struct patch *patch) {
+    return patch->flags & PATCH_IS_PACED ? offsetof(struct stub, pacing) : 0;
+}
 /* Only once the patched code has been unloaded. */
 void free_stub(uintptr_t stub);
 

@@ -142,7 +142,8 @@ struct sample {
     uint16_t flags, depth;
     int32_t rank;
     uint64_t lock;               /* the code address that took the lock which the thread holds, or 0 */
-    uint64_t woke_at;            /* the location where the thread last waited for another, or 0 */
+    uint32_t woke_at;            /* the location where the thread last waited for another, or 0 */
+    uint32_t task;               /* the runtime's own thread that it was running, or 0 */
     uint64_t frames[MAX_FRAMES]; /* innermost first; return addresses less one */
 };
 

@@ -20,7 +20,13 @@ struct named_place {
     char java_problem[MAX_PLACE_BYTES];
 };
 
-enum { CODE_DIFFERS = 1001 };
+enum { CODE_DIFFERS = 1001, ALREADY_RUNS };
+
+enum patch_flag {
+    PATCH_SWITCHES_STACK = 1,  /* see side_stack.h */
+    PATCH_IS_PACED = 2,        /* the same */
+    PATCH_NEEDS_STILLNESS = 4, /* it replaces several instructions, which is safe only before the program starts */
+};
 
 struct code_edit {
     int16_t offset; /* from the patched instruction */
@@ -35,6 +41,7 @@ struct code_edit {
 struct patch {
     uint8_t instruction_bytes; /* 0: no patch is safe */
     uint8_t is_call;           /* it calls the stub, which jumps on, so that the return address stays what it was */
+    uint8_t flags;
     uint8_t moved_bytes;
     uint8_t displacement_at; /* of four bytes in `moved` that count from the patched instruction's start; 0: none */
     uint8_t moved[MAX_INSTRUCTION_BYTES];
@@ -47,6 +54,7 @@ struct site {
     uint32_t place;
     int32_t patch_offset;   /* to an instruction that runs whenever this one does */
     uint32_t return_offset; /* for a call: from the stack pointer at that instruction to the return address */
+    uint32_t is_return;     /* for a call whose return cannot be diverted: it ends here */
     struct patch patch;
 };
 
@@ -63,6 +71,8 @@ struct places {
 #define PLACES_LAYOUT(VALUE, SIZE, AT)                                                                                 \
     VALUE(MAX_PLACES) VALUE(MAX_PLACE_BYTES) VALUE(MAX_SITES) VALUE(PLACE_VISIT) VALUE(PLACE_BEGIN) VALUE(PLACE_END)   \
     VALUE(PLACE_CALL) VALUE(FETCH_BLOCK_BYTES) VALUE(CODE_DIFFERS)                                                     \
+    VALUE(ALREADY_RUNS) VALUE(PATCH_SWITCHES_STACK) VALUE(PATCH_IS_PACED) VALUE(PATCH_NEEDS_STILLNESS)                 \
+    AT(patch, flags) AT(site, is_return)                                                                               \
     SIZE(named_place) AT(named_place, kind) AT(named_place, is_quiet) AT(named_place, java_classes)                    \
     AT(named_place, patch_error) AT(named_place, point) AT(named_place, text) AT(named_place, java_word)               \
     AT(named_place, java_problem)                                                                                      \

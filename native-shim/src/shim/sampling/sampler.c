@@ -50,6 +50,7 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
     /* A wait on a condition gives its lock up. */
     sample->lock = (flags & SAMPLE_WAITING) && this_books->call.kind == FOR_PEER ? 0 : walk->lock;
     sample->woke_at = this_books->woke_at;
+    sample->task = walk->task;
     bool spares_perf = sampler->blocks_often && !sampler->misses_ticks;
     sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
@@ -165,7 +166,7 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     enum wait_kind kind = books->call.kind;
     bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk);
     if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
-    bool is_spinning = is_work && was_spinning(context);
+    bool is_spinning = is_work && (walk->is_spinning || was_spinning(context));
     if (!is_spinning && weight_ns > books->period_ns / 20) {
         unsigned flag = from_perf ? SAMPLE_FROM_PERF : kernel_flag(sampler, context);
         report_sample(sampler, walk, crowded_ns(&books->account.crowding, weight_ns), flag);

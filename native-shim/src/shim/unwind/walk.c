@@ -140,6 +140,8 @@ static const struct walk *walk_from(struct unwinder *unwinder, struct frame firs
     walk->site = walk->attributed_pc = walk->wrapper_sp = walk->depth = 0;
     walk->is_broken = walk->is_polling = false;
     walk->is_attributing = true;
+    walk->is_spinning = false;
+    walk->task = 0;
     note_lock(unwinder, walk);
     for (unsigned steps = 0; steps < MAX_STEPS; steps++) {
         if (see_through_patches) see_through_patches(frame, interrupted);

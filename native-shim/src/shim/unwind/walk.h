@@ -26,6 +26,8 @@ struct walk {
     bool is_attributing; /* frames further out can still change the attribution */
     bool is_polling; /* a timeout here is a runtime looking for other threads' work, and none that the program asked for
                       */
+    bool is_spinning; /* a runtime's thread is looking for work */
+    uint32_t task;    /* a number for the runtime's own thread whose whole stack this is, or 0 */
     unsigned depth;
     uint64_t frames[MAX_FRAMES];
 };

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -16,16 +17,19 @@ import java.util.Optional;
 /** What kind of program a command names, as far as preloading goes. */
 public enum Executable {
     PROFILABLE("", ""),
-    STATIC(
+    STATIC("is linked statically, so nothing can be preloaded into it", "Link it dynamically."),
+    STATIC_GO(
             "is linked statically, so nothing can be preloaded into it",
-            "Link it dynamically; for Go, build with cgo and -ldflags=-linkmode=external."),
+            "Build it with: CGO_ENABLED=1 go build -ldflags=-linkmode=external"),
     SET_ID("is set-uid or set-gid, so the loader ignores LD_PRELOAD", "Profile a copy without those bits."),
     NOT_64_BIT("is a 32-bit program", "Build it for 64 bits."),
     MUSL("uses the musl C library", "Build it against glibc.");
 
     private static final int HEAD_BYTES = 1 << 16;
     private static final int ELF_MAGIC = 0x464c457f;
+    private static final int PT_DYNAMIC = 2;
     private static final int PT_INTERP = 3;
+    private static final int DT_NEEDED = 1;
     private static final int SET_ID_BITS = 06000;
 
     private final String cause;
@@ -60,7 +64,7 @@ public enum Executable {
             if (head.getInt(0) != ELF_MAGIC) return PROFILABLE;
             if (head.get(4) != 2) return NOT_64_BIT;
             Optional<String> loader = loaderOf(head);
-            if (loader.isEmpty()) return STATIC;
+            if (loader.isEmpty() || !needsLibrary(file, head)) return isGo(file, head) ? STATIC_GO : STATIC;
             if (loader.get().contains("ld-musl")) return MUSL;
             return ((Integer) Files.getAttribute(file, "unix:mode") & SET_ID_BITS) != 0 ? SET_ID : PROFILABLE;
         } catch (IOException | IndexOutOfBoundsException e) {
@@ -77,6 +81,38 @@ public enum Executable {
                     .toString());
         }
         return Optional.empty();
+    }
+
+    /** Go's position-independent programs name a loader, even where they use no library. */
+    private static boolean needsLibrary(Path file, ByteBuffer head) throws IOException {
+        for (int i = 0; i < head.getShort(56); i++) {
+            int at = (int) head.getLong(32) + i * head.getShort(54);
+            if (head.getInt(at) != PT_DYNAMIC) continue;
+            ByteBuffer entries = read(file, head.getLong(at + 8), head.getLong(at + 32));
+            for (int entry = 0; entry < entries.limit(); entry += 16) {
+                if (entries.getLong(entry) == DT_NEEDED) return true;
+            }
+        }
+        return false;
+    }
+
+    /** By the names of its sections. */
+    private static boolean isGo(Path file, ByteBuffer head) throws IOException {
+        ByteBuffer names = read(file, head.getLong(40) + (long) head.getShort(62) * head.getShort(58), 64);
+        return names.limit() == 64
+                && ISO_8859_1
+                        .decode(read(file, names.getLong(24), names.getLong(32)))
+                        .toString()
+                        .contains(".go.buildinfo");
+    }
+
+    /** As much of it as the file has, within reason. */
+    private static ByteBuffer read(Path file, long offset, long length) throws IOException {
+        ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(length, HEAD_BYTES)));
+        try (FileChannel channel = FileChannel.open(file)) {
+            if (offset >= 0 && offset < channel.size()) channel.read(bytes, offset);
+        }
+        return bytes.flip().order(ByteOrder.LITTLE_ENDIAN);
     }
 
     /** The others ignore the preload, and may start programs that take it. */

@@ -13,6 +13,7 @@ import causal.experiments.protocol.SharedMemory;
 import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.Collector;
 import causal.experiments.sampling.PerfSamplers;
+import causal.experiments.unedited.GoRuntimes;
 import causal.experiments.unedited.Places;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -26,6 +27,7 @@ public record Apparatus(
         CodeMap code,
         Collector collector,
         Places places,
+        GoRuntimes goRuntimes,
         @Nullable PerfSamplers perf)
         implements AutoCloseable {
 
@@ -44,13 +46,15 @@ public record Apparatus(
         // The user's own places need the breakpoints.
         if (usesPerf && settings.progress().isEmpty() && settings.latency().isEmpty())
             collector.loops().allowProbes(processes::contains);
+        var places = new Places(settings, shared, modules, recorder::note);
         return new Apparatus(
                 shared,
                 processes,
                 modules,
                 code,
                 collector,
-                new Places(settings, shared, modules, recorder::note),
+                places,
+                new GoRuntimes(shared, modules, places, recorder::note),
                 perf);
     }
 

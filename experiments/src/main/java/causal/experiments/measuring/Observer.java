@@ -89,6 +89,7 @@ public final class Observer implements Subject, AutoCloseable {
     @Override
     public Tally tally() {
         apparatus.places().searchNewModules();
+        apparatus.goRuntimes().answer();
         long now = System.nanoTime();
         long pauseNanos = clock.pauseNanos(now);
         long wallNanos = now - talliedNanos;

@@ -1,5 +1,6 @@
 package causal.experiments.protocol;
 
+import causal.shim.Layout;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -7,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param padding the jump to the stub, if the instruction has room only for a short jump to there
  * @param returnOffset for a timed function: from the stack pointer at the instruction to the return address
+ * @param flags the layout's patch flags
+ * @param isReturn whether a timed call ends there, and does not begin
  */
 @SuppressWarnings("ArrayRecordComponent") // they are never compared or changed
 public record Patch(
@@ -14,7 +17,11 @@ public record Patch(
         Moved moved,
         Edit instruction,
         @Nullable Edit padding,
-        int returnOffset) {
+        int returnOffset, int flags, boolean isReturn) {
+
+    public Patch(int instructionBytes, Moved moved, Edit instruction, @Nullable Edit padding, int returnOffset) {
+        this(instructionBytes, moved, instruction, padding, returnOffset, 0, false);
+    }
 
     /**
      * What the stub runs in the instruction's place.
@@ -36,6 +43,14 @@ public record Patch(
     }
 
     public Patch withReturnOffset(int bytes) {
-        return new Patch(instructionBytes, moved, instruction, padding, bytes);
+        return new Patch(instructionBytes, moved, instruction, padding, bytes, flags, isReturn);
+    }
+
+    public Patch asReturn() {
+        return new Patch(instructionBytes, moved, instruction, padding, returnOffset, flags, true);
+    }
+
+    public Patch paced() {
+        return new Patch(instructionBytes, moved, instruction, padding, returnOffset, flags | Layout.PATCH_IS_PACED, isReturn);
     }
 }

@@ -40,6 +40,7 @@ public final class PlaceTable {
         if (patch != null) {
             site.putInt(Layout.SITE_PATCH_OFFSET_AT, (int) (patch.address() - address));
             site.putInt(Layout.SITE_RETURN_OFFSET_AT, patch.returnOffset());
+            site.putInt(Layout.SITE_IS_RETURN_AT, patch.isReturn() ? 1 : 0);
             put(site, Layout.SITE_PATCH_AT, patch);
         }
         shared.putBytes(AT + Layout.PLACES_SITES_AT + sites * Layout.SITE_BYTES, site.array());
@@ -47,7 +48,8 @@ public final class PlaceTable {
         shared.putLong(AT + Layout.PLACES_SERIAL_AT, ++serial);
     }
 
-    private static void put(ByteBuffer site, int at, Patch patch) {
+    static void put(ByteBuffer site, int at, Patch patch) {
+        site.put(at + Layout.PATCH_FLAGS_AT, (byte) patch.flags());
         site.put(at + Layout.PATCH_INSTRUCTION_BYTES_AT, (byte) patch.instructionBytes());
         site.put(at + Layout.PATCH_IS_CALL_AT, (byte) (patch.moved().isCall() ? 1 : 0));
         site.put(at + Layout.PATCH_MOVED_BYTES_AT, (byte) patch.moved().code().length);

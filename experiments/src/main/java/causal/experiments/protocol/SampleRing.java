@@ -14,11 +14,12 @@ public final class SampleRing {
      * @param rank in an MPI job, else below 0
      * @param lock the code address that took the lock which the thread holds, or 0
      * @param wokeAt the id of the line where it last waited for another thread, or 0
+     * @param task the number of the runtime's own thread that it was running, or 0
      * @param frames code addresses, innermost first
      */
     @SuppressWarnings("ArrayRecordComponent")
     public record Sample(
-            long weightNanos, int pid, int tid, int rank, int flags, long lock, int wokeAt, long[] frames) {
+            long weightNanos, int pid, int tid, int rank, int flags, long lock, int wokeAt, int task, long[] frames) {
         public boolean has(int flag) {
             return (flags & flag) != 0;
         }
@@ -64,7 +65,8 @@ public final class SampleRing {
                 shared.getInt(at + Layout.SAMPLE_RANK_AT),
                 shared.getUnsignedShort(at + Layout.SAMPLE_FLAGS_AT),
                 shared.getLong(at + Layout.SAMPLE_LOCK_AT),
-                (int) shared.getLong(at + Layout.SAMPLE_WOKE_AT_AT),
+                shared.getInt(at + Layout.SAMPLE_WOKE_AT_AT),
+ shared.getInt(at + Layout.SAMPLE_TASK_AT),
                 frames);
     }
 }

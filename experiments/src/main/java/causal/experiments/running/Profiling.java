@@ -92,6 +92,7 @@ final class Profiling implements AutoCloseable {
         if (hasStopped) {
             // A new process waits for this.
             apparatus.places().searchNewModules();
+            apparatus.goRuntimes().answer();
             if (!isOver.getAsBoolean()) Clock.REAL.nap(STOPPED_NAP_NANOS);
             return;
         }

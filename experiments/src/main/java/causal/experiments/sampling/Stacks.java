@@ -26,6 +26,7 @@ final class Stacks {
             Layout.SAMPLE_DEVICE | Layout.SAMPLE_WAITING | Layout.SAMPLE_SYSTEM_CALL | Layout.SAMPLE_PAGE_FAULT;
 
     private final ThreadNames threads = new ThreadNames();
+    private final TaskNames tasks = new TaskNames();
     private final CodeMap code;
     private final Loops loops;
     private final Location.Kind mode;
@@ -48,7 +49,7 @@ final class Stacks {
 
     /** Equal stacks are nearly always the same object. */
     Stack of(Sample sample) {
-        ThreadNames.Names thread = threads.of(sample);
+        ThreadNames.Names thread = sample.task() == 0 ? threads.of(sample) : taskOf(sample);
         long key = mix(mix(mix(sample.flags() & TELLING_FLAGS) ^ thread.hashCode()) ^ sample.lock()) ^ sample.wokeAt();
         for (long frame : sample.frames()) key = mix(key + 1) ^ frame;
         int slot = slotOf(key);
@@ -61,6 +62,14 @@ final class Stacks {
         }
         loops.notice(sample, stack, code);
         return stack;
+    }
+
+    private ThreadNames.Names taskOf(Sample sample) {
+        ThreadNames.Names thread = threads.of(sample);
+        long[] frames = sample.frames();
+        List<String> outermost = frames.length == 0 ? List.of() : rangeAt(frames[frames.length - 1]).frames();
+        if (outermost.isEmpty()) return thread;
+        return new ThreadNames.Names(tasks.labelOf(sample.pid(), sample.task(), outermost.get(0)), thread.process());
     }
 
     private Stack resolve(Sample sample, ThreadNames.Names thread) {

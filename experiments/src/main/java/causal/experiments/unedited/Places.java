@@ -148,6 +148,7 @@ public final class Places {
         return Optional.of(
                 switch (error) {
                     case Layout.CODE_DIFFERS -> "its code in memory differs from its file, as under a debugger";
+                    case Layout.ALREADY_RUNS -> "its Go program was already running";
                     case Libc.ENOMEM -> "no memory is free near its code";
                     case Layout.FORBIDDEN_CALL_ERROR -> "the program's seccomp filter forbids mmap or mprotect";
                     default -> "the process may not change its code (" + Libc.describe(error) + ")";
@@ -157,6 +158,10 @@ public final class Places {
     private void noteFailures() {
         if (table.error() != 0) noteMissingBreakpoints(table.error());
         for (int i = 0; i < places.size(); i++) {
+            if (places.get(i).kind() == Layout.PLACE_CALL && table.patchError(i) == Layout.ALREADY_RUNS) {
+                notes.accept(places.get(i) + " misses calls: it cannot be patched in a Go program that already runs."
+                        + "\n  Start the program under the profiler, or use --progress.");
+            }
             if (table.javaProblem(i).isEmpty()) continue;
             notes.accept(places.get(i) + " could not be added to its class: " + table.javaProblem(i)
                     + "\n  Name another place, or call causal.progress.Progress there.");

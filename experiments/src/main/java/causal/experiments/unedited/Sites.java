@@ -6,6 +6,7 @@ import causal.experiments.protocol.ModuleTable;
 import causal.experiments.protocol.Patch;
 import causal.experiments.protocol.PlaceTable;
 import causal.experiments.unedited.patching.Claims;
+import causal.experiments.unedited.patching.GoPatchPlanner;
 import causal.experiments.unedited.patching.PatchPlanner;
 import causal.experiments.unedited.patching.Unpatchable;
 import causal.shim.Layout;
@@ -27,7 +28,7 @@ final class Sites {
     private static final int HARDWARE_BREAKPOINTS = 4;
 
     /** @param obstacle why there is no patch */
-    private record Site(long address, @Nullable Patch patch, String obstacle) {}
+    record Site(long address, @Nullable Patch patch, String obstacle) {}
 
     private final PlaceTable table;
     private final List<Place> places;
@@ -55,6 +56,19 @@ final class Sites {
     }
 
     void search(List<Place> wanted, int id, ModuleTable.Entry entry, NativeModule module) {
+        Map<Place, List<Site>> inGo = Platform.isARM() || wanted.isEmpty()
+                ? Map.of()
+                : module.withGo((functions, code) -> {
+                            var planner = new GoPatchPlanner(code, claims.computeIfAbsent(id, key -> new Claims()));
+                            return new GoSites(functions, planner, entry.executable(), notes).plan(wanted);
+                        })
+                        .orElse(Map.of());
+        found.addAll(inGo.keySet());
+        inGo.forEach((place, sites) -> publish(place, sites, id, entry));
+        searchNativeCode(wanted.stream().filter(place -> !inGo.containsKey(place)).toList(), id, entry, module);
+    }
+
+    private void searchNativeCode(List<Place> wanted, int id, ModuleTable.Entry entry, NativeModule module) {
         var copies = new LinkedHashMap<Place, List<Long>>();
         Iterator<List<Long>> entries =
                 module.entriesOfEach(wanted.stream().map(Place::text).toList()).iterator();

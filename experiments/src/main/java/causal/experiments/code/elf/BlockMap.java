@@ -40,7 +40,7 @@ final class BlockMap {
         paint(new Span(start, span.end()), line);
     }
 
-    private void paint(Span span, SourceLine line) {
+    void paint(Span span, SourceLine line) {
         if (!line.isKnown()) return;
         lines.paint(span, line);
         hasLines = true;

@@ -2,6 +2,8 @@ package causal.experiments.code.elf;
 
 import causal.core.Location;
 import causal.core.LocationInfo;
+import causal.experiments.code.go.FunctionTable;
+import causal.experiments.code.go.GoFunction;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +19,7 @@ final class Blocks {
     private final Namesakes namesakes;
     private final Map<SourceFunction, LocationInfo> functionInfos = new HashMap<>();
     private final Map<SourceLine, LocationInfo> lineInfos = new HashMap<>();
+    private @Nullable GoBlocks goBlocks;
 
     Blocks(ModuleFiles files, Scope scope) {
         this.files = files;
@@ -26,9 +29,12 @@ final class Blocks {
 
     /** One range that has the symbol's name, if any, and nothing in scope. */
     CodeBlock outOfScope(long address) {
-        boolean usable = files.isUsable();
-        Span span = files.symbols().blockAround(address);
-        List<String> names = usable ? symbolFrame(address).names : List.of();
+        return files.withGo(table -> table.at(address)
+                        .map(function -> named(new Span(function.entry(), function.end()), List.of(function.name()))))
+                .orElseGet(() -> named(spanAround(address), files.isUsable() ? symbolFrame(address).names : List.of()));
+    }
+
+    private static CodeBlock named(Span span, List<String> names) {
         return new CodeBlock(
                 span.start(),
                 span.end(),
@@ -37,10 +43,34 @@ final class Blocks {
 
     CodeBlock inScope(long address) {
         if (!files.isUsable()) return outOfScope(address);
+        return files.withGo(table -> table.at(address).map(function -> inGo(table, function)))
+                .orElseGet(() -> inNativeCode(address));
+    }
+
+    private CodeBlock inGo(FunctionTable table, GoFunction function) {
+        var span = new Span(function.entry(), function.end());
+        return go(table)
+                .collectorAt(function)
+                .orElseGet(() -> new CodeBlock(span.start(), span.end(), ranges(go(table).mapOf(function), span)));
+    }
+
+    private GoBlocks go(FunctionTable table) {
+        if (goBlocks == null) goBlocks = new GoBlocks(table, scope);
+        return goBlocks;
+    }
+
+    private Span spanAround(long address) {
         Span span = files.symbols().blockAround(address);
+        return files.withGo(table -> Optional.of(go(table).apartFromGo(span, address))).orElse(span);
+    }
+
+    private CodeBlock inNativeCode(long address) {
+        Span span = spanAround(address);
         Frame symbol = symbolFrame(address);
         BlockMap map = new BlockMap(span, symbol);
         Optional<DebugInfo> debug = files.debug();
+        // Every file in Go that uses libc has some C of the runtime's, which needs neither names nor lines.
+        if (debug.isEmpty() && goBlocks != null) return outOfScope(address);
         if (debug.isEmpty()) noteMissingNames();
         else {
             try {

@@ -40,6 +40,7 @@ final class EmptyScope {
     }
 
     Optional<String> explain() {
+        if (anyModule(this::hasGoInScope)) return Optional.empty();
         if (inScope.isEmpty()) return modules.isEmpty() ? Optional.empty() : noBinary();
         if (!rules.sourceScope().isEmpty()) {
             if (anyModule(this::hasSourceInScope))
@@ -75,6 +76,17 @@ final class EmptyScope {
                         return false;
                     }
                 }));
+    }
+
+    /** Go's own table is searched, since a stripped file has nothing else. */
+    private boolean hasGoInScope(NativeModule module, ModuleFiles files) {
+        return files.withGo(table -> table.all()
+                        .filter(function -> function.files().stream().anyMatch(file -> rules.sourceScope().isEmpty() || mayMatchSourceScope(file)))
+                        .filter(function -> scope.matchesFunctionScope(function.name())
+                                || function.inlinedCalls().stream().anyMatch(call -> scope.matchesFunctionScope(call.name())))
+                        .filter(function -> module.blockAt(function.entry()).ranges().stream().anyMatch(range -> range.function() != null))
+                        .findAny())
+                .isPresent();
     }
 
     /** Whether the block there has code in scope, or the search has gone on for too long. */

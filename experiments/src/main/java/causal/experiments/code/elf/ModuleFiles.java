@@ -1,11 +1,14 @@
 package causal.experiments.code.elf;
 
 import causal.core.NativePaths;
+import causal.experiments.code.go.FunctionTable;
+import causal.experiments.code.go.Image;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A module's file and debug file, each part read when it is first needed, and the notes on what went wrong. */
@@ -20,6 +23,8 @@ final class ModuleFiles implements AutoCloseable {
     private @Nullable SymbolTable symbols;
     private @Nullable DebugInfo debug;
     private @Nullable Functions functions;
+    private @Nullable FunctionTable go;
+    private boolean goSought;
     private boolean debugFileSought;
     private boolean debugSought;
     private boolean usable;
@@ -70,6 +75,27 @@ final class ModuleFiles implements AutoCloseable {
             note(Notes.unreadable(e));
             return Optional.empty();
         }
+    }
+
+    /** Empty if the file has no table of Go functions that can be read, or the answer would rest on a damaged part. */
+    <T> Optional<T> withGo(Function<FunctionTable, Optional<T>> question) {
+        try {
+            if (!goSought && isUsable() && module != null) {
+                goSought = true;
+                if (module.section(".go.buildinfo").isPresent())
+                    go = FunctionTable.in(imageOf(module)).orElse(null);
+            }
+            return go != null && isUsable() ? question.apply(go) : Optional.empty();
+        } catch (IndexOutOfBoundsException | Unreadable e) {
+            note(Notes.DAMAGED_GO_TABLE);
+            return Optional.empty();
+        }
+    }
+
+    private static Image imageOf(ElfFile file) {
+        return new Image(file.loaded().stream()
+                .map(each -> new Image.Section(each.name(), each.addresses().start(), each.size(), () -> file.bytesOf(each)))
+                .toList());
     }
 
     SymbolTable symbols() {
@@ -145,6 +171,7 @@ final class ModuleFiles implements AutoCloseable {
         if (debug != null) debug.close();
         if (debugFile != null) debugFile.close();
         if (module != null) module.close();
+        go = null;
         debug = null;
         debugFile = null;
         module = null;

@@ -1,9 +1,11 @@
 package causal.experiments.code.elf;
 
+import causal.experiments.code.go.FunctionTable;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -90,6 +92,11 @@ public final class NativeModule implements AutoCloseable {
         try (ModuleFiles once = files.reopened()) {
             return once.machineCode().map(question);
         }
+    }
+
+    /** The same, and empty too if the file holds no Go code. */
+    public synchronized <T> Optional<T> withGo(BiFunction<FunctionTable, MachineCode, T> question) {
+        return files.withGo(table -> withMachineCode(code -> question.apply(table, code)));
     }
 
     /** The cause and, on a second line, the remedy, if the scope flags match no code at all in these modules. */

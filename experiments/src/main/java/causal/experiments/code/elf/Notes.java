@@ -13,6 +13,9 @@ final class Notes {
     static final String OVERWRITTEN = "overwritten while it was profiled, so code first seen after that has no names."
             + " Profile again once the build has finished.";
 
+    static final String DAMAGED_GO_TABLE =
+            "its table of Go functions is damaged, so some of its code has no names. Build it again.";
+
     private Notes() {}
 
     static String damaged(Unreadable damage) {

@@ -18,6 +18,7 @@ public final class Scope {
     private static final java.util.regex.Pattern MAIN =
             java.util.regex.Pattern.compile("(?<![A-Za-z])(%MAIN%|MAIN)(?![A-Za-z])");
     private static final String NOTHING = "[^\\s\\S]";
+    private static final Set<String> MAIN_FUNCTIONS = Set.of("main", "main.main");
     private static final Set<String> STARTUP =
             Set.of("_start", "_init", "_fini", "frame_dummy", "register_tm_clones", "deregister_tm_clones");
 
@@ -108,7 +109,7 @@ public final class Scope {
 
     /** An experiment on all of main says nothing. Its lines are still call sites. */
     boolean isLocation(Frame frame) {
-        return byLine() || !frame.function.name().equals("main");
+        return byLine() || !MAIN_FUNCTIONS.contains(frame.function.name());
     }
 
     boolean takesSource(SourceLine line) {
@@ -127,6 +128,11 @@ public final class Scope {
 
     boolean isSystemSource(String file) {
         return systemSources.computeIfAbsent(file, SystemCode::isSource);
+    }
+
+    /** For a file that only its module can tell from the user's own. */
+    void addSystemSource(String file) {
+        systemSources.put(file, true);
     }
 
     boolean matchesFunctionScope(String name) {

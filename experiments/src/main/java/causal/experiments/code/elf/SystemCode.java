@@ -14,6 +14,7 @@ final class SystemCode {
     private static final Pattern SOURCE = Pattern.compile(PREFIXES
             + "|/usr/(local/|[^/]+-linux-[^/]+/)?include/|/include/c\\+\\+/|/lib(64)?/(gcc|gcc-cross|clang)/"
             + "|(^|/)(libstdc\\+\\+-v3|libgcc|libgfortran|libsanitizer|compiler-rt)/"
+            + "|^/_/|(^|/)(runtime/cgo/[^/]+|cgo-gcc-prolog|_cgo_export\\.c)$"
             + "|^/rustc/|^/rust/deps/|/\\.?cargo/(registry|git)/"
             + "|(^|/)coz\\.h$|(^|/)(rocprofiler-systems|omnitrace)/(causal|causal_api|user)\\.h(pp)?$");
     private static final Pattern PROFILER = Pattern.compile("(^|/)lib(rocprof-sys|omnitrace|coz[.-])[^/]*$");

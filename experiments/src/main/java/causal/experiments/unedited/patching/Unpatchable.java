@@ -4,7 +4,7 @@ package causal.experiments.unedited.patching;
 public final class Unpatchable extends Exception {
     private static final long serialVersionUID = 1;
 
-    Unpatchable(String cause) {
+    public Unpatchable(String cause) {
         super(cause, null, false, false);
     }
 }

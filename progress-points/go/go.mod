@@ -1,0 +1,3 @@
+module rocprofsys/causal
+
+go 1.18
