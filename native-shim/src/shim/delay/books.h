@@ -54,6 +54,7 @@ struct pace {
 struct books {
     struct pace boundaries, calls;
     int64_t paced_ns; /* when their strides were chosen */
+    bool is_paced_by_runtime; /* which then says whether the thread is hurried */
     _Atomic enum phase phase;
     uint32_t connection;  /* the one that they were opened for */
     uintptr_t wrapper_sp; /* of the wrapper that left IN_PROGRAM, to notice a jump out of it */

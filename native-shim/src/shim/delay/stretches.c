@@ -64,6 +64,7 @@ static void choose_strides(struct books *books, int64_t now) {
     if (span_ns < PACE_SPAN_NS) return;
     books->paced_ns = now;
     set_stride(&books->boundaries, books->boundaries.events * MILLISECOND / span_ns / BOUNDARIES_PER_MS);
+    if (books->is_paced_by_runtime) return;
     /* Where a tick would interrupt a call, each has to hold the timer. */
     books->account.is_hurried = !shared->ticks_interrupt_calls &&
                                 calls_per_ms > (books->account.is_hurried ? CALM_CALLS_PER_MS : HURRIED_CALLS_PER_MS);

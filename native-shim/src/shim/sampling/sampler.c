@@ -85,7 +85,8 @@ static void measure_pace(struct sampler *sampler, int64_t now) {
     int64_t blocks = thread_usage().blocks, limit = sampler->blocks_often ? SELDOM_PER_SECOND : OFTEN_PER_SECOND;
     /* In a large pool each thread blocks seldom, but all of them together do not. */
     int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    int64_t span_ns = min_of(now - sampler->paced_ns, POOL_THREADS * (cpu_ns - sampler->paced_cpu_ns));
+    int64_t pool = sampler->carries_tasks ? 1 : POOL_THREADS;
+    int64_t span_ns = min_of(now - sampler->paced_ns, pool * (cpu_ns - sampler->paced_cpu_ns));
     sampler->blocks_often = (blocks - sampler->paced_blocks) * SECOND > limit * span_ns;
     sampler->paced_cpu_ns = cpu_ns;
     sampler->paced_blocks = blocks;
@@ -162,6 +163,7 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     const struct walk *walk = walk_interrupted(this_unwinder, context);
     if (books->phase != IN_PROGRAM && wrapper_was_abandoned(books, walk)) set_phase(books, IN_PROGRAM);
     if (books->phase == IN_SHIM) return;
+    sampler->carries_tasks |= walk->task != 0;
 
     enum wait_kind kind = books->call.kind;
     bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk);

@@ -17,6 +17,7 @@ struct sampler {
     int64_t page_faults;                          /* at the last tick in the kernel */
     bool ticked_in_kernel;                        /* the last tick did */
     bool blocks_often, misses_ticks, works_in_scope;
+    bool carries_tasks; /* of a runtime, which go from thread to thread: its rate of blocking is that of its work */
     uint64_t random;
 };
 

@@ -3,7 +3,7 @@
 
 #include "runtimes/go/functions.h"
 
-enum { MAX_STEPS = 512, FRAMES_OF_A_SITE = 8 };
+enum { MAX_STEPS = 512, FRAMES_OF_A_SITE = 5 };
 
 static bool is_on_stack_of(const struct g *g, uintptr_t address) {
     return g && g->stack_low <= address && address < g->stack_high;
@@ -27,7 +27,7 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
     struct reader stack = reader_for(g, frame.sp);
     struct go_code code;
     for (int steps = 0; steps < MAX_STEPS && find_go_code(frame.pc, &code); steps++) {
-        if (code.roles & GO_ENDS_STACK) return code.roles & GO_ENDS_GOROUTINE;
+        if (code.roles & (GO_ENDS_STACK | GO_ENDS_GOROUTINE)) return code.roles & GO_ENDS_GOROUTINE;
         add_frame(walk, (uint64_t)module << MODULE_SHIFT | (frame.pc - !is_interrupted - bias));
         walk->is_spinning |= (code.roles & GO_SEEKS_WORK) != 0;
         is_interrupted = false;
@@ -50,17 +50,31 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
     return false;
 }
 
-struct standpoint standpoint_of(const struct g *g, struct registers frame) {
-    if (!is_on_stack_of(g, frame.sp)) frame = saved_frame(g);
-    struct reader stack = {.start = g->stack_low, .end = g->stack_high};
-    struct standpoint standpoint = {.site = g->stack_high - frame.sp};
-    struct go_code code;
-    for (int steps = 0; steps < FRAMES_OF_A_SITE && is_on_stack_of(g, frame.sp) && find_go_code(frame.pc, &code);
-         steps++) {
-        standpoint.site = mix(standpoint.site, frame.pc);
-        standpoint.roles |= code.roles;
-        standpoint.is_new = steps == 1 && code.roles & GO_ENDS_GOROUTINE;
-        if (code.roles & GO_ENDS_STACK || !step_out(&stack, &frame, frame.sp + code.return_offset)) break;
+static bool holds_link(uintptr_t low, uintptr_t high, uintptr_t fp) {
+    return low <= fp && fp < high - 2 * sizeof fp && fp % sizeof fp == 0;
+}
+
+/* Frame pointers are good enough for this, and need no table. The depth tells apart what differs further out. */
+uint64_t site_of(const struct g *g, const struct registers *frame) {
+    uint64_t site = mix(frame->pc, g->stack_high - (is_on_stack_of(g, frame->sp) ? frame->sp : g->saved_sp));
+    uintptr_t fp = frame->fp;
+    for (int i = 0; i < FRAMES_OF_A_SITE; i++, fp = *(const uintptr_t *)fp) {
+        if (holds_link(g->stack_low, g->stack_high, fp))
+            site = mix(site, ((const uintptr_t *)fp)[1]);
+        else if (!this_unwinder || is_on_stack_of(g, frame->sp) || fp < frame->sp ||
+                 !holds_link(this_unwinder->stack_low, max_of(this_unwinder->stack_high, 2 * sizeof fp), fp))
+            break;
     }
-    return standpoint;
+    return site;
+}
+
+struct standpoint standpoint_of(const struct g *g) {
+    struct registers frame = saved_frame(g);
+    struct go_code own = {0}, caller = {0};
+    bool is_known = find_go_code(frame.pc, &own) && is_on_stack_of(g, frame.sp + own.return_offset);
+    const uintptr_t *return_slot = (const uintptr_t *)(frame.sp + own.return_offset);
+    if (is_known) find_go_code(*return_slot, &caller);
+    if (is_known && own.return_offset) frame.fp = (uintptr_t)(return_slot - 1);
+    return (struct standpoint){
+        .site = site_of(g, &frame), .roles = caller.roles, .is_new = (caller.roles & GO_ENDS_GOROUTINE) != 0};
 }

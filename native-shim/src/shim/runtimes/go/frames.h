@@ -11,7 +11,7 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
 /* Where a goroutine stands, from its innermost few frames. */
 struct standpoint {
     uint64_t site;
-    uint32_t roles;
+    uint32_t roles; /* of the function that parked it */
     bool is_new; /* it is in the function that it started with */
 };
 
@@ -19,5 +19,7 @@ static inline struct registers saved_frame(const struct g *g) {
     return (struct registers){.pc = g->saved_pc, .sp = g->saved_sp};
 }
 
-/* `frame` may lie on the thread's own stack. */
-struct standpoint standpoint_of(const struct g *g, struct registers frame);
+/* For one that is about to resume. */
+struct standpoint standpoint_of(const struct g *g);
+/* For one that runs. `frame` may lie on the thread's own stack. */
+uint64_t site_of(const struct g *g, const struct registers *frame);

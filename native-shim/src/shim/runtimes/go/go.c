@@ -26,7 +26,7 @@ static void pass_probe(const struct probe *probe, const struct registers *at, st
     if (event == GO_MARKS)
         pass_mark(at, saved);
     else if (event == GO_SLEEPS)
-        begin_sleep(saved);
+        begin_sleep(at, saved);
     else if (event == GO_HAS_SLEPT)
         end_sleep(at, LOAD(probe->return_offset), saved);
     else if (event)
@@ -73,7 +73,7 @@ static void add_frames(struct walk *walk, const struct registers *frame, bool is
     const struct goroutine *goroutine = is_whole && walk->depth < MAX_FRAMES ? goroutine_of(g) : NULL;
     walk->task = goroutine ? goroutine->number : 0;
     this_books->woke_at = goroutine ? goroutine->woke_at : 0;
-    if (is_sample) review_pace();
+    if (is_sample) catch_up_with_pace();
 }
 
 static struct go_program *slot_for(uint32_t module) {

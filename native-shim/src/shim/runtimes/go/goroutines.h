@@ -22,13 +22,14 @@ struct goroutine {
         int descriptor;
         uint64_t plan;
         int64_t start_ns, taken_ns;
+        bool ended_idleness; /* the thread that resumed it had been asleep */
     } wait;
 
-    struct {
+    struct sleep {
         uint64_t plan;
-        int64_t start_ns, asked_ns, start_clock_ns;
+        int64_t start_ns, asked_ns, taken_ns;
         int64_t owed_ns; /* negative if it has overslept */
-        bool is_overtime;
+        bool is_selected, is_overtime;
     } sleep;
 
     unsigned call_count;

@@ -9,7 +9,7 @@ enum mark { MARK_PROGRESS, MARK_BEGIN, MARK_END, MARK_START, MARK_FINISH };
 
 /* Stands for a caller whose stack pointer would differ from one goroutine to the next. */
 static struct registers caller_at(const struct g *g, const struct registers *at) {
-    return (struct registers){.pc = standpoint_of(g, *at).site, .sp = UINTPTR_MAX - 1};
+    return (struct registers){.pc = site_of(g, at), .sp = UINTPTR_MAX - 1};
 }
 
 static void pass_end_of_request(const struct g *g, const struct registers *at, int point, bool begins) {

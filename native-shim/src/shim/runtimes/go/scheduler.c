@@ -5,10 +5,9 @@
 #include "delay/stretches.h"
 #include "interpose/descriptors.h"
 #include "runtimes/go/frames.h"
+#include "runtimes/go/pace.h"
 #include "sampling/sampler.h"
 
-/* So many events cost as much as one wrapped call. */
-enum { EVENTS_PER_CALL = 6 };
 /* In the runtime's pollDesc. */
 enum { DESCRIPTOR_AT = 8 };
 /* A pause that lengthens a wait keeps one of Go's processors, so it may last longer than this only while no goroutine
@@ -16,9 +15,7 @@ enum { DESCRIPTOR_AT = 8 };
 #define SURE_HOLD_NS MILLISECOND
 
 static THREAD_LOCAL bool is_between_goroutines;
-static THREAD_LOCAL unsigned uncounted_events;
-/* What is known of a wait that began before this may be out of date. */
-static _Atomic int64_t last_skipped_ns;
+static THREAD_LOCAL int32_t skipped_last;
 static _Atomic uint32_t holders, wakings_while_held;
 /* The high half of a site, above its line. */
 static _Atomic uint64_t lines_of_sites[1 << 10];
@@ -49,7 +46,7 @@ static uint32_t line_of(const struct g *g, uint64_t site) {
 }
 
 static enum wait_kind kind_of_wait(const struct goroutine *goroutine, struct standpoint standpoint) {
-    if (goroutine->wait.start_ns <= LOAD(last_skipped_ns)) return FOR_PEER;
+    if (has_skipped_since(goroutine->wait.start_ns)) return FOR_PEER;
     if (goroutine->wait.cause == AWAITS_DESCRIPTOR) return descriptor_kind(goroutine->wait.descriptor);
     /* time.Sleep has its own books, and the runtime's own timers are none that the program asked for. */
     return goroutine->wait.cause == AWAITS_TIMER && standpoint.roles & GO_AWAITS_PEER ? FOR_TIMEOUT : FOR_PEER;
@@ -76,12 +73,12 @@ static int64_t end_outside_wait(struct books *books, const struct g *g, const st
                                 enum wait_kind kind, int64_t now) {
     struct account *account = &books->account;
     int64_t waited_ns = now - max_of(books->call.start_ns, goroutine->wait.start_ns);
-    if (goroutine->wait.plan == account->plan) account->taken_ns = max_of(account->taken_ns, goroutine->wait.taken_ns);
     books->call.kind = kind;
     books->call.caller = saved_frame(g);
-    if (account->plan) {
+    if (account->plan && goroutine->wait.plan == account->plan) {
+        account->taken_ns = max_of(account->taken_ns, goroutine->wait.taken_ns);
         const struct walk *walk = walk_stack(this_unwinder, books->call.caller, false, WHOLE_STACK);
-        credit_wait(books, walk->attribution, clamp(now - plan_numbered(account->plan)->start_ns, 0, waited_ns), now);
+        credit_wait(books, walk->attribution, waited_ns, now);
     }
     sample_wait(this_sampler, kind, waited_ns);
     return settle(account, hold_processor(account, now), SLEEP_UNTIL_EVEN);
@@ -90,7 +87,7 @@ static int64_t end_outside_wait(struct books *books, const struct g *g, const st
 static void resume(struct books *books, const struct g *g) {
     struct account *account = &books->account;
     struct goroutine *goroutine = goroutine_of(g);
-    struct standpoint standpoint = standpoint_of(g, saved_frame(g));
+    struct standpoint standpoint = standpoint_of(g);
     int64_t now = now_ns(), idle_ns = is_between_goroutines ? now - books->call.start_ns : 0;
     is_between_goroutines = false;
     update_account(account, now);
@@ -107,14 +104,14 @@ static void resume(struct books *books, const struct g *g) {
         if (standpoint.is_new) goroutine->woke_at = 0;
         if (kind == FOR_PEER && standpoint.roles & GO_AWAITS_PEER) goroutine->woke_at = line_of(g, standpoint.site);
         goroutine->wait.cause = AWAITS_PEER;
+        goroutine->wait.ended_idleness = has_blocked;
     }
     start_stretch(books, standpoint.site, now);
 }
 
 static void signal_peers(struct books *books, const struct g *g, const struct registers *at) {
     if (!g || is_between_goroutines) return;
-    uint64_t site = standpoint_of(g, *at).site;
-    start_stretch(books, site, end_stretch(books, false));
+    start_stretch(books, site_of(g, at), end_stretch(books, false));
 }
 
 /* Between two goroutines, it is the timers that wake others. */
@@ -134,8 +131,6 @@ static void note_descriptor(const struct g *g, uintptr_t poll_record) {
 static void follow_all(struct books *books, enum go_event event, const struct registers *at,
                        const struct switched *saved) {
     const struct g *current = (const struct g *)saved->r14;
-    if (++uncounted_events % EVENTS_PER_CALL == 0) books->calls.events++;
-    paced_countdown = 0;
     if (event == GO_RESUMES) {
         /* Its one argument is on the stack, and points to the goroutine's saved registers. */
         resume(books, (const struct g *)(((const uintptr_t *)at->sp)[1] - offsetof(struct g, saved_sp)));
@@ -149,15 +144,9 @@ static void follow_all(struct books *books, enum go_event event, const struct re
     }
 }
 
-static void follow_some(struct books *books, enum go_event event) {
-    if (event == GO_LEAVES) return;
-    int64_t now = end_stretch(books, false);
-    start_stretch(books, 0, now);
-    if (now - LOAD(last_skipped_ns) > MILLISECOND) STORE(last_skipped_ns, now);
+static void follow_some(struct books *books) {
+    start_stretch(books, 0, end_stretch(books, false));
     if (LOAD(holders)) ADD(wakings_while_held, 1);
-    books->calls.events += books->calls.stride;
-    /* An odd number, so that it does not always fall on the same event of a round. */
-    paced_countdown = books->calls.stride * EVENTS_PER_CALL;
 }
 
 void follow_scheduler(enum go_event event, const struct registers *at, const struct switched *saved) {
@@ -165,13 +154,19 @@ void follow_scheduler(enum go_event event, const struct registers *at, const str
     if (!books || books->phase != (is_between_goroutines ? IN_CALL : IN_PROGRAM)) return;
     books->wrapper_sp = UINTPTR_MAX;
     set_phase(books, IN_SHIM);
-    if (books->account.is_hurried && !is_between_goroutines)
-        follow_some(books, event);
-    else
+    int32_t skipping = pace_events(1 + skipped_last);
+    books->is_paced_by_runtime = true;
+    books->account.is_hurried = skipping > 0;
+    if (!skipping || is_between_goroutines)
         follow_all(books, event, at, saved);
+    else if (event != GO_LEAVES)
+        follow_some(books);
+    paced_countdown = skipped_last = is_between_goroutines || event == GO_LEAVES ? 0 : skipping;
     set_phase(books, is_between_goroutines ? IN_CALL : IN_PROGRAM);
 }
 
-void review_pace(void) {
-    if (!this_books->account.is_hurried) paced_countdown = 0;
+void catch_up_with_pace(void) {
+    if (!skipped_last || this_books->phase != IN_PROGRAM || review_pace()) return;
+    paced_countdown = skipped_last = 0;
+    this_books->account.is_hurried = false;
 }

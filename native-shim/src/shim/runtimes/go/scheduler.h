@@ -8,4 +8,4 @@
 void follow_scheduler(enum go_event event, const struct registers *at, const struct switched *saved);
 
 /* At a sample: a thread that has calmed down stops skipping the scheduler's events. */
-void review_pace(void);
+void catch_up_with_pace(void);

@@ -3,6 +3,6 @@
 #pragma once
 #include "points/side_stack.h"
 
-void begin_sleep(const struct switched *saved);
+void begin_sleep(const struct registers *at, const struct switched *saved);
 /* `return_offset` leads from the stack pointer to the return address of time.Sleep. */
 void end_sleep(const struct registers *at, uint32_t return_offset, struct switched *saved);

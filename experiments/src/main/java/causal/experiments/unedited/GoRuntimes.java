@@ -37,6 +37,10 @@ public final class GoRuntimes {
             "runtime.mcall", Layout.GO_LEAVES,
             "runtime.ready", Layout.GO_READIES,
             "runtime.newproc", Layout.GO_SIGNALS,
+            "runtime.chansend", Layout.GO_SIGNALS,
+            "runtime.closechan", Layout.GO_SIGNALS,
+            "runtime.selectgo", Layout.GO_SIGNALS,
+            "sync.(*WaitGroup).Add", Layout.GO_SIGNALS,
             "runtime.entersyscall", Layout.GO_SIGNALS,
             "runtime.netpollblock", Layout.GO_POLLS);
 
@@ -51,6 +55,7 @@ public final class GoRuntimes {
             Map.entry("runtime.nanotime1", Layout.GO_CALLS_VDSO),
             Map.entry("runtime.vgetrandom1", Layout.GO_CALLS_VDSO),
             Map.entry("time.now", Layout.GO_CALLS_VDSO),
+            Map.entry("runtime.main", Layout.GO_ENDS_GOROUTINE),
             Map.entry("runtime.goexit", Layout.GO_ENDS_GOROUTINE));
 
     private static final String SLEEP = "time.Sleep";

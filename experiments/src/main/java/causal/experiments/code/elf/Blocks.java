@@ -69,16 +69,16 @@ final class Blocks {
         Frame symbol = symbolFrame(address);
         BlockMap map = new BlockMap(span, symbol);
         Optional<DebugInfo> debug = files.debug();
-        // Every file in Go that uses libc has some C of the runtime's, which needs neither names nor lines.
-        if (debug.isEmpty() && goBlocks != null) return outOfScope(address);
-        if (debug.isEmpty()) noteMissingNames();
-        else {
+        if (debug.isPresent()) {
             try {
                 map = BlockMap.read(span, symbol, debug.get(), files.functions(debug.get()));
             } catch (Unreadable e) {
                 debug.get().noteDamage(e);
             }
         }
+        // Every file in Go that uses libc has some C of the runtime's, and often no lines for it.
+        if (goBlocks != null && !map.hasLines()) return outOfScope(address);
+        if (debug.isEmpty()) noteMissingNames();
         return new CodeBlock(span.start(), span.end(), ranges(map, span));
     }
 
