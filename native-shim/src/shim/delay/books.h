@@ -53,7 +53,7 @@ struct pace {
 
 struct books {
     struct pace boundaries, calls;
-    int64_t paced_ns; /* when their strides were chosen */
+    int64_t paced_ns;         /* when their strides were chosen */
     bool is_paced_by_runtime; /* which then says whether the thread is hurried */
     _Atomic enum phase phase;
     uint32_t connection;  /* the one that they were opened for */

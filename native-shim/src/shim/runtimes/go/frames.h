@@ -12,7 +12,7 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
 struct standpoint {
     uint64_t site;
     uint32_t roles; /* of the function that parked it */
-    bool is_new; /* it is in the function that it started with */
+    bool is_new;    /* it is in the function that it started with */
 };
 
 static inline struct registers saved_frame(const struct g *g) {

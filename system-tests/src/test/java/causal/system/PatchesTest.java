@@ -13,7 +13,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
@@ -167,27 +166,6 @@ class PatchesTest {
         assertThat(run.result().out()).startsWith("100 handled");
         assertThat(run.result().err())
                 .contains("since the process may not change its code (Operation not permitted), " + NO_BREAKPOINTS);
-    }
-
-    @Test
-    @Tag("slow")
-    void goIsNotPatched() throws IOException {
-        Path go = Peers.command("go", "golang-go");
-        Files.writeString(folder.resolve("step.go"), """
-                package main
-
-                //go:noinline
-                func step() { println("stepped") }
-
-                func main() { step() }
-                """);
-        new Command(folder, go, "build", "-ldflags=-linkmode=external", "step.go")
-                .env("GOCACHE", folder.resolve("go-cache"))
-                .succeed();
-        assertThat(withoutPerf("--progress", "main.step", "--", "./step")
-                        .result()
-                        .err())
-                .contains("stepped", "since its file holds a runtime that manages its own stacks");
     }
 
     private static boolean isWhole(Stack stack) {

@@ -49,11 +49,13 @@ public final class GoTable {
         List<Map.Entry<Long, Integer>> roles = List.copyOf(description.roles.entrySet());
         for (int i = 0; i < Math.min(roles.size(), Layout.MAX_GO_LANDMARKS); i++) {
             int landmark = at + Layout.GO_PROGRAM_LANDMARKS_AT + i * Layout.GO_LANDMARK_BYTES;
-            shared.putInt(landmark + Layout.GO_LANDMARK_ENTRY_AT, (int) (roles.get(i).getKey() - description.text));
+            shared.putInt(
+                    landmark + Layout.GO_LANDMARK_ENTRY_AT, (int) (roles.get(i).getKey() - description.text));
             shared.putInt(landmark + Layout.GO_LANDMARK_ROLE_AT, roles.get(i).getValue());
         }
         for (int i = 0; i < Math.min(description.hooks.size(), Layout.MAX_GO_HOOKS); i++)
-            shared.putBytes(at + Layout.GO_PROGRAM_HOOKS_AT + i * Layout.GO_HOOK_BYTES, bytesOf(description.hooks.get(i)));
+            shared.putBytes(
+                    at + Layout.GO_PROGRAM_HOOKS_AT + i * Layout.GO_HOOK_BYTES, bytesOf(description.hooks.get(i)));
         shared.putInt(at + Layout.GO_PROGRAM_ANSWER_AT, Layout.GO_DESCRIBED);
     }
 

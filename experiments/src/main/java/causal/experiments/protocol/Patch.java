@@ -17,7 +17,9 @@ public record Patch(
         Moved moved,
         Edit instruction,
         @Nullable Edit padding,
-        int returnOffset, int flags, boolean isReturn) {
+        int returnOffset,
+        int flags,
+        boolean isReturn) {
 
     public Patch(int instructionBytes, Moved moved, Edit instruction, @Nullable Edit padding, int returnOffset) {
         this(instructionBytes, moved, instruction, padding, returnOffset, 0, false);
@@ -51,6 +53,7 @@ public record Patch(
     }
 
     public Patch paced() {
-        return new Patch(instructionBytes, moved, instruction, padding, returnOffset, flags | Layout.PATCH_IS_PACED, isReturn);
+        return new Patch(
+                instructionBytes, moved, instruction, padding, returnOffset, flags | Layout.PATCH_IS_PACED, isReturn);
     }
 }

@@ -66,7 +66,7 @@ public final class SampleRing {
                 shared.getUnsignedShort(at + Layout.SAMPLE_FLAGS_AT),
                 shared.getLong(at + Layout.SAMPLE_LOCK_AT),
                 shared.getInt(at + Layout.SAMPLE_WOKE_AT_AT),
- shared.getInt(at + Layout.SAMPLE_TASK_AT),
+                shared.getInt(at + Layout.SAMPLE_TASK_AT),
                 frames);
     }
 }

@@ -67,9 +67,12 @@ final class Stacks {
     private ThreadNames.Names taskOf(Sample sample) {
         ThreadNames.Names thread = threads.of(sample);
         long[] frames = sample.frames();
-        List<String> outermost = frames.length == 0 ? List.of() : rangeAt(frames[frames.length - 1]).frames();
+        List<String> outermost = frames.length == 0
+                ? List.of()
+                : rangeAt(frames[frames.length - 1]).frames();
         if (outermost.isEmpty()) return thread;
-        return new ThreadNames.Names(tasks.labelOf(sample.pid(), sample.task(), outermost.get(0)), thread.process());
+        return new ThreadNames.Names(
+                tasks.labelOf(sample.pid(), sample.tid(), sample.task(), outermost.get(0)), thread.process());
     }
 
     private Stack resolve(Sample sample, ThreadNames.Names thread) {

@@ -50,9 +50,8 @@ record GoCopies(FunctionTable table, GoPatchPlanner planner) {
         if (calls.isEmpty()) return Stream.empty();
         GoListing listing = planner.listingOf(function);
         return calls.stream()
-                .flatMap(call -> listing
-                        .firstOf(addressesIn(pieces, isOnLine.and(piece -> piece.call() == call)))
-                        .stream())
+                .flatMap(call ->
+                        listing.firstOf(addressesIn(pieces, isOnLine.and(piece -> piece.call() == call))).stream())
                 .map(address -> new Copy(listing, address, false));
     }
 
@@ -76,7 +75,8 @@ record GoCopies(FunctionTable table, GoPatchPlanner planner) {
     private static boolean liesIn(int wanted, Piece piece, List<Piece> pieces, List<InlinedCall> calls) {
         int call = piece.call();
         while (call > wanted) {
-            call = Math.min(call - 1, GoFunction.pieceAt(pieces, calls.get(call).mark()).call());
+            call = Math.min(
+                    call - 1, GoFunction.pieceAt(pieces, calls.get(call).mark()).call());
         }
         return call == wanted;
     }

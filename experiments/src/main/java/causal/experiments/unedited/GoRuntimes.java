@@ -92,7 +92,8 @@ public final class GoRuntimes {
                 table.describe(answered, description.get());
             } else {
                 table.decline(answered);
-                noteUnfollowed(answered, "its runtime is not one of Go 1.18 or later for x86-64 that the profiler knows");
+                noteUnfollowed(
+                        answered, "its runtime is not one of Go 1.18 or later for x86-64 that the profiler knows");
             }
         }
         for (int slot = 0; slot < answered; slot++) {
@@ -143,7 +144,8 @@ public final class GoRuntimes {
     private static List<Hook> aroundSleep(GoPatchPlanner planner, GoListing sleep, Patch atStart) {
         var hooks = new ArrayList<>(List.of(new Hook(Layout.GO_SLEEPS, atStart)));
         try {
-            for (long end : sleep.returns()) hooks.add(new Hook(Layout.GO_HAS_SLEPT, planner.forReturn(sleep, end, "")));
+            for (long end : sleep.returns())
+                hooks.add(new Hook(Layout.GO_HAS_SLEPT, planner.forReturn(sleep, end, "")));
             return hooks;
         } catch (Unpatchable e) {
             return List.of();

@@ -65,7 +65,8 @@ final class Sites {
                         .orElse(Map.of());
         found.addAll(inGo.keySet());
         inGo.forEach((place, sites) -> publish(place, sites, id, entry));
-        searchNativeCode(wanted.stream().filter(place -> !inGo.containsKey(place)).toList(), id, entry, module);
+        searchNativeCode(
+                wanted.stream().filter(place -> !inGo.containsKey(place)).toList(), id, entry, module);
     }
 
     private void searchNativeCode(List<Place> wanted, int id, ModuleTable.Entry entry, NativeModule module) {

@@ -51,7 +51,8 @@ final class Blocks {
         var span = new Span(function.entry(), function.end());
         return go(table)
                 .collectorAt(function)
-                .orElseGet(() -> new CodeBlock(span.start(), span.end(), ranges(go(table).mapOf(function), span)));
+                .orElseGet(() ->
+                        new CodeBlock(span.start(), span.end(), ranges(go(table).mapOf(function), span)));
     }
 
     private GoBlocks go(FunctionTable table) {
@@ -61,7 +62,8 @@ final class Blocks {
 
     private Span spanAround(long address) {
         Span span = files.symbols().blockAround(address);
-        return files.withGo(table -> Optional.of(go(table).apartFromGo(span, address))).orElse(span);
+        return files.withGo(table -> Optional.of(go(table).apartFromGo(span, address)))
+                .orElse(span);
     }
 
     private CodeBlock inNativeCode(long address) {

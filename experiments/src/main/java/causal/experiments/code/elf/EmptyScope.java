@@ -81,10 +81,13 @@ final class EmptyScope {
     /** Go's own table is searched, since a stripped file has nothing else. */
     private boolean hasGoInScope(NativeModule module, ModuleFiles files) {
         return files.withGo(table -> table.all()
-                        .filter(function -> function.files().stream().anyMatch(file -> rules.sourceScope().isEmpty() || mayMatchSourceScope(file)))
+                        .filter(function -> function.files().stream()
+                                .anyMatch(file -> rules.sourceScope().isEmpty() || mayMatchSourceScope(file)))
                         .filter(function -> scope.matchesFunctionScope(function.name())
-                                || function.inlinedCalls().stream().anyMatch(call -> scope.matchesFunctionScope(call.name())))
-                        .filter(function -> module.blockAt(function.entry()).ranges().stream().anyMatch(range -> range.function() != null))
+                                || function.inlinedCalls().stream()
+                                        .anyMatch(call -> scope.matchesFunctionScope(call.name())))
+                        .filter(function -> module.blockAt(function.entry()).ranges().stream()
+                                .anyMatch(range -> range.function() != null))
                         .findAny())
                 .isPresent();
     }

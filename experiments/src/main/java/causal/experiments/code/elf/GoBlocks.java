@@ -71,7 +71,8 @@ final class GoBlocks {
     private SourceFunction sourceFunction(String name, int startLine, List<Piece> pieces, int call) {
         SourceLine first = SourceLine.UNKNOWN;
         for (Piece piece : pieces) {
-            boolean isEarlier = !first.isKnown() || (piece.file().equals(first.file()) && piece.line() < first.number());
+            boolean isEarlier =
+                    !first.isKnown() || (piece.file().equals(first.file()) && piece.line() < first.number());
             if (piece.call() == call && isEarlier) first = lineOf(piece);
         }
         var declared = new SourceLine(first.file(), startLine > 0 ? startLine : first.number());
@@ -87,8 +88,9 @@ final class GoBlocks {
     Span apartFromGo(Span block, long address) {
         if (address < table.start()) return new Span(block.start(), Math.min(block.end(), table.start()));
         if (address >= table.end()) return new Span(Math.max(block.start(), table.end()), block.end());
-        boolean isApart =
-                table.at(block.start()).isEmpty() && table.at(block.end() - 1).isEmpty() && block.start() > table.start();
+        boolean isApart = table.at(block.start()).isEmpty()
+                && table.at(block.end() - 1).isEmpty()
+                && block.start() > table.start();
         return isApart ? block : new Span(address, address + 1);
     }
 }

@@ -94,7 +94,8 @@ final class ModuleFiles implements AutoCloseable {
 
     private static Image imageOf(ElfFile file) {
         return new Image(file.loaded().stream()
-                .map(each -> new Image.Section(each.name(), each.addresses().start(), each.size(), () -> file.bytesOf(each)))
+                .map(each ->
+                        new Image.Section(each.name(), each.addresses().start(), each.size(), () -> file.bytesOf(each)))
                 .toList());
     }
 

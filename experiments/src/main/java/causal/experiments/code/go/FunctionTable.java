@@ -149,7 +149,8 @@ public final class FunctionTable {
 
     /** The number of that kind changes with the version, but has always been the highest. */
     boolean isWrapper(int kind) {
-        if (wrapperKind == 0) wrapperKind = all().mapToInt(GoFunction::kind).max().orElse(0);
+        if (wrapperKind == 0)
+            wrapperKind = all().mapToInt(GoFunction::kind).max().orElse(0);
         return kind == wrapperKind;
     }
 

@@ -32,7 +32,9 @@ public record Image(List<Section> sections) {
     /** In a position-independent file, a pointer may stand only in its relocation. */
     long pointerAt(long address) {
         long stored = from(address).getLong(0);
-        return stored != 0 ? stored : relocations(0, address, ADDEND_AT).findFirst().orElse(0);
+        return stored != 0
+                ? stored
+                : relocations(0, address, ADDEND_AT).findFirst().orElse(0);
     }
 
     /** The variables that point there. */

@@ -149,7 +149,8 @@ public final class GoListing {
         return instruction.getFlowControl() == FlowControl.NEXT
                 && !instruction.isStringInstruction()
                 && !targets.contains(next)
-                && !(hasJumpTable && next > start() + GoPatchPlanner.JUMP_BYTES
+                && !(hasJumpTable
+                        && next > start() + GoPatchPlanner.JUMP_BYTES
                         && farTargets.get().contains(next));
     }
 
