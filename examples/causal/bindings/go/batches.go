@@ -1,6 +1,6 @@
 // Each batch is one request, and each item a visit.
 //
-//	CGO_ENABLED=1 go build -ldflags=-linkmode=external && rocprof-sys-causal -- ./batches [BATCHES]
+//	CGO_ENABLED=1 go build -ldflags=all=-linkmode=external && rocprof-sys-causal -- ./batches [BATCHES]
 package main
 
 import (

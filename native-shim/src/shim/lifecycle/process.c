@@ -43,11 +43,14 @@ bool prepare_process(void) {
     return at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0;
 }
 
-/* A program that needs no library, not even libc, makes its own threads and takes the thread pointer for itself. */
-static bool is_self_contained(void) { return loader_state() && !dynamic_value(loader_state()->r_map, DT_NEEDED); }
+static bool is_ruled_out(void) {
+    for (const struct runtime *runtime = __start_runtimes; loader_state() && runtime < __stop_runtimes; runtime++)
+        if (runtime->rules_out_profiling && runtime->rules_out_profiling()) return true;
+    return false;
+}
 
 static bool start_preloaded(void) {
-    if (is_self_contained() || !prepare_process()) return false;
+    if (is_ruled_out() || !prepare_process()) return false;
     list_initial_modules();
     if (!take_sample_signal()) return false;
     change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));

@@ -6,6 +6,8 @@
 struct runtime {
     /* Looks for the library, and wraps the calls that the newly loaded libraries make to it. */
     void (*follow)(void);
+    /* Whether the program will make threads without libc, and take the thread pointer for itself. */
+    bool (*rules_out_profiling)(void);
     bool needs_no_driver;
     bool can_start_late; /* its wrappers need not have seen the library start */
     /* For a process that was attached to. The orders' files are closed after the first. The second runs in a handler.

@@ -84,10 +84,32 @@ static struct go_program *slot_for(uint32_t module) {
     return NULL;
 }
 
-/* Every executable in Go that uses libc exports this function. */
+/* Every executable in Go whose threads are libc's exports this function. */
+static void *sign_of_cgo(void) { return definition_in(loader_state()->r_map, "_cgo_topofstack"); }
+
+static bool has_build_note(const struct link_map *file, const ElfW(Phdr) * segment) {
+    const char *at = (const char *)(file->l_addr + segment->p_vaddr), *end = at + segment->p_memsz;
+    while (segment->p_type == PT_NOTE && segment->p_align <= sizeof(uint32_t) && at + sizeof(ElfW(Nhdr)) < end) {
+        const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+        if (note->n_namesz == 4 && same_text((const char *)(note + 1), "Go")) return true;
+        at += sizeof *note + ((note->n_namesz + UINT64_C(3)) & ~3) + ((note->n_descsz + UINT64_C(3)) & ~3);
+    }
+    return false;
+}
+
+/* Such a program may still name a loader, and even libc. */
+static bool lacks_cgo(void) {
+    const struct link_map *file = loader_state()->r_map;
+    size_t count = 0;
+    const ElfW(Phdr) *segments = headers_of(file, &count);
+    bool may_be_go = !dynamic_value(file, DT_NEEDED);
+    for (size_t i = 0; segments && i < count; i++) may_be_go |= has_build_note(file, &segments[i]);
+    return may_be_go && !sign_of_cgo();
+}
+
 static void ask_driver(void) {
     static const struct frame_source SOURCE = {.is_generated = is_go_code, .add_frames = add_frames};
-    void *sign = definition_in(loader_state()->r_map, "_cgo_topofstack");
+    void *sign = sign_of_cgo();
     if (!sign || !find_module((uintptr_t)sign, &executable) || !executable.id) return;
     if (!on_switched_probe) add_frame_source(&SOURCE);
     on_switched_probe = pass_probe;
@@ -115,4 +137,4 @@ static void attach(const struct attach_orders *orders) {
 
 static void detach(void) { STORE(awaited, NULL); }
 
-RUNTIME(.follow = await_description, .attach = attach, .detach = detach)
+RUNTIME(.follow = await_description, .rules_out_profiling = lacks_cgo, .attach = attach, .detach = detach)

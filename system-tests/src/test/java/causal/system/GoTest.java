@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Programs in Go, built by an old and a new toolchain. */
 class GoTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("go");
-    private static final String DYNAMIC = "-ldflags=-linkmode=external";
+    private static final String DYNAMIC = "-ldflags=all=-linkmode=external";
     private static final Location COLLECTOR = Location.function("[garbage collector]");
     private static final Map<List<Object>, Path> BUILT = new HashMap<>();
 
@@ -69,7 +69,7 @@ class GoTest {
                 "-buildmode=pie",
                 "-trimpath",
                 "-tags=libc",
-                "-ldflags=-s -w -linkmode=" + linker);
+                "-ldflags=all=-s -w -linkmode=" + linker);
         assertHasLines(program);
         assertCountsExactly(program);
     }
@@ -233,29 +233,36 @@ class GoTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"DEBIANS, exe", "NEWEST, pie"})
+    @CsvSource({
+        "DEBIANS, CGO_ENABLED=0 go build, linked statically",
+        "NEWEST, CGO_ENABLED=0 go build, linked statically",
+        "DEBIANS, go build -ldflags=-linkmode=external, without cgo",
+        "NEWEST, CGO_ENABLED=0 go build -buildmode=pie, without cgo"
+    })
     @Tag("slow")
-    void aStaticProgramRunsAndIsToldTheLineThatMendsIt(Go go, String mode) throws IOException {
+    void aStaticProgramRunsAndIsToldTheLineThatMendsIt(Go go, String build, String cause) throws IOException {
         Files.writeString(folder.resolve("go.mod"), "module answer\n");
         Files.writeString(
                 folder.resolve("main.go"),
                 "package main\n//go:noinline\nfunc six() { println(6) }\nfunc main() { six() }\n");
-        new Command(folder, go.command(), "build", "-buildmode=" + mode)
-                .env("CGO_ENABLED", 0)
-                .succeed();
+        runWith(go, build);
         String told = new Command(folder, Product.LAUNCHER, "--", "./answer")
                 .succeed()
                 .err();
         Matcher line = Pattern.compile("Build it with: (.*)").matcher(told);
-        assertThat(told).contains("6\n", "linked statically");
+        assertThat(told).contains("6\n", cause);
         assertThat(line.find()).isTrue();
-        new Command(folder, "sh", "-c", line.group(1))
-                .env("PATH", go.command().getParent() + ":" + System.getenv("PATH"))
-                .env("CC", "gcc")
-                .succeed();
+        runWith(go, line.group(1));
         assertThat(Marked.by(new Command(folder, Product.LAUNCHER, "--progress", "main.six", "--", "./answer"), folder)
                         .counts())
                 .isEqualTo(Map.of("main.six", 1L));
+    }
+
+    private void runWith(Go go, String line) {
+        new Command(folder, "sh", "-c", line)
+                .env("PATH", go.command().getParent() + ":" + System.getenv("PATH"))
+                .env("CC", "gcc")
+                .succeed();
     }
 
     /** The runtime itself finds its list of files another way. */
@@ -340,8 +347,7 @@ class GoTest {
             Path program = programs.resolve("program" + BUILT.size());
             new Command(
                             programs,
-                            "env",
-                            "-C",
+                            "sh", "-c", "cd \"$0\" && exec \"$@\"",
                             source,
                             go.command(),
                             "build",

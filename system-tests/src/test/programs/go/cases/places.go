@@ -53,7 +53,7 @@ func handle(t *table, row int) (failed bool) {
 	defer func() { failed = recover() != nil }()
 	inlined(t.get(row)) // looks up
 	require(descend(depth, 0.5) == depth*0.5, "an argument has changed")
-	inlined(uint64(larger(row, 3)) + uint64(larger(0.5, 2)))
+	inlined(uint64(larger(row, 3)) + uint64(larger(0.5, 2.5)))
 	return
 }
 

@@ -18,18 +18,20 @@ import java.util.Optional;
 public enum Executable {
     PROFILABLE("", ""),
     STATIC("is linked statically, so nothing can be preloaded into it", "Link it dynamically."),
-    STATIC_GO(
-            "is linked statically, so nothing can be preloaded into it",
-            "Build it with: CGO_ENABLED=1 go build -ldflags=-linkmode=external"),
+    STATIC_GO("is linked statically, so nothing can be preloaded into it", Executable.GO_REMEDY),
+    GO_WITHOUT_CGO("was built without cgo, so its threads bypass libc and cannot be followed", Executable.GO_REMEDY),
     SET_ID("is set-uid or set-gid, so the loader ignores LD_PRELOAD", "Profile a copy without those bits."),
     NOT_64_BIT("is a 32-bit program", "Build it for 64 bits."),
     MUSL("uses the musl C library", "Build it against glibc.");
 
+    /** Without "all=", Go 1.19 leaves cgo out all the same. */
+    private static final String GO_REMEDY = "Build it with: CGO_ENABLED=1 go build -ldflags=all=-linkmode=external";
+
     private static final int HEAD_BYTES = 1 << 16;
     private static final int ELF_MAGIC = 0x464c457f;
-    private static final int PT_DYNAMIC = 2;
     private static final int PT_INTERP = 3;
-    private static final int DT_NEEDED = 1;
+    private static final int SECTION_HEADER_BYTES = 64;
+    private static final int LONGEST_READ_BYTES = 1 << 24;
     private static final int SET_ID_BITS = 06000;
 
     private final String cause;
@@ -64,7 +66,10 @@ public enum Executable {
             if (head.getInt(0) != ELF_MAGIC) return PROFILABLE;
             if (head.get(4) != 2) return NOT_64_BIT;
             Optional<String> loader = loaderOf(head);
-            if (loader.isEmpty() || !needsLibrary(file, head)) return isGo(file, head) ? STATIC_GO : STATIC;
+            boolean isGo = !textOf(".go.buildinfo", file, head).isEmpty();
+            if (loader.isEmpty()) return isGo ? STATIC_GO : STATIC;
+            // The shim goes by the same name.
+            if (isGo && !textOf(".dynstr", file, head).contains("_cgo_topofstack")) return GO_WITHOUT_CGO;
             if (loader.get().contains("ld-musl")) return MUSL;
             return ((Integer) Files.getAttribute(file, "unix:mode") & SET_ID_BITS) != 0 ? SET_ID : PROFILABLE;
         } catch (IOException | IndexOutOfBoundsException e) {
@@ -83,32 +88,27 @@ public enum Executable {
         return Optional.empty();
     }
 
-    /** Go's position-independent programs name a loader, even where they use no library. */
-    private static boolean needsLibrary(Path file, ByteBuffer head) throws IOException {
-        for (int i = 0; i < head.getShort(56); i++) {
-            int at = (int) head.getLong(32) + i * head.getShort(54);
-            if (head.getInt(at) != PT_DYNAMIC) continue;
-            ByteBuffer entries = read(file, head.getLong(at + 8), head.getLong(at + 32));
-            for (int entry = 0; entry < entries.limit(); entry += 16) {
-                if (entries.getLong(entry) == DT_NEEDED) return true;
-            }
+    /** Empty if the file has no such section. */
+    private static String textOf(String section, Path file, ByteBuffer head) throws IOException {
+        ByteBuffer headers = read(file, head.getLong(40), (long) head.getShort(60) * SECTION_HEADER_BYTES);
+        int count = headers.limit() / SECTION_HEADER_BYTES;
+        if (head.getShort(62) >= count) return "";
+        String names = contentOf(head.getShort(62), headers, file);
+        for (int i = 0; i < count; i++) {
+            if (names.startsWith(section + "\0", headers.getInt(i * SECTION_HEADER_BYTES)))
+                return contentOf(i, headers, file);
         }
-        return false;
+        return "";
     }
 
-    /** By the names of its sections. */
-    private static boolean isGo(Path file, ByteBuffer head) throws IOException {
-        ByteBuffer names = read(file, head.getLong(40) + (long) head.getShort(62) * head.getShort(58), 64);
-        return names.limit() == 64
-                && ISO_8859_1
-                        .decode(read(file, names.getLong(24), names.getLong(32)))
-                        .toString()
-                        .contains(".go.buildinfo");
+    private static String contentOf(int section, ByteBuffer headers, Path file) throws IOException {
+        int at = section * SECTION_HEADER_BYTES;
+        return ISO_8859_1.decode(read(file, headers.getLong(at + 24), headers.getLong(at + 32))).toString();
     }
 
     /** As much of it as the file has, within reason. */
     private static ByteBuffer read(Path file, long offset, long length) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(length, HEAD_BYTES)));
+        ByteBuffer bytes = ByteBuffer.allocate((int) Math.max(0, Math.min(length, LONGEST_READ_BYTES)));
         try (FileChannel channel = FileChannel.open(file)) {
             if (offset >= 0 && offset < channel.size()) channel.read(bytes, offset);
         }
