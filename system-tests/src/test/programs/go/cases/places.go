@@ -33,10 +33,12 @@ type table struct{ rows []uint64 }
 
 //go:noinline
 func (t *table) get(row int) uint64 {
+	found := t.rows[row]
 	if row%2 == 0 {
-		return t.rows[row]
+		runtime.Gosched()
+		return found
 	}
-	return 2 * t.rows[row]
+	return 2 * found
 }
 
 //go:noinline

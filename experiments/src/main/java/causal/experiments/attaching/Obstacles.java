@@ -1,8 +1,10 @@
 package causal.experiments.attaching;
 
+import causal.experiments.launch.Executable;
 import causal.experiments.system.ProcFiles;
 import causal.experiments.system.ProcessStatus;
 import com.sun.jna.Platform;
+import java.nio.file.Path;
 import java.util.List;
 
 /** Names what stands in the way of attaching. The kernel gives one error for a dozen settings. */
@@ -18,6 +20,9 @@ final class Obstacles {
     static void refuseKnown(int pid) {
         if (ProcessStatus.of(pid).isEmpty()) throw Refusal.ended();
         if (Platform.isARM()) throw new Refusal("attaching works only on x86-64", "Instead, " + LAUNCH_IT);
+        Executable kind = Executable.of(Path.of("/proc/" + pid + "/exe"));
+        if (kind == Executable.STATIC_GO || kind == Executable.GO_WITHOUT_CGO)
+            throw new Refusal("it is a Go program without cgo", Executable.GO_REMEDY);
         if (!ProcFiles.status(pid, "TracerPid").matches("0?")) return;
         if (ProcessStatus.isStopped(pid))
             throw new Refusal("it is stopped", "Let it run again with kill -CONT " + pid + ".");

@@ -25,7 +25,7 @@ public enum Executable {
     MUSL("uses the musl C library", "Build it against glibc.");
 
     /** Without "all=", Go 1.19 leaves cgo out all the same. */
-    private static final String GO_REMEDY = "Build it with: CGO_ENABLED=1 go build -ldflags=all=-linkmode=external";
+    public static final String GO_REMEDY = "Build it with: CGO_ENABLED=1 go build -ldflags=all=-linkmode=external";
 
     private static final int HEAD_BYTES = 1 << 16;
     private static final int ELF_MAGIC = 0x464c457f;

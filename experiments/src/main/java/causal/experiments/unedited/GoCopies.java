@@ -25,14 +25,16 @@ record GoCopies(FunctionTable table, GoPatchPlanner planner) {
     List<Copy> of(String place) {
         Matcher line = FILE_AND_LINE.matcher(place);
         if (line.matches()) {
-            Predicate<String> isFile = file -> ("/" + file).endsWith("/" + line.group(1));
+            String name = line.group(1);
+            String ending = "/" + name;
+            Predicate<String> isFile = file -> file.equals(name) || file.endsWith(ending);
             return table.all()
                     .filter(function -> function.files().stream().anyMatch(isFile))
                     .flatMap(function -> ofLine(function, isFile, Integer.parseInt(line.group(2))))
                     .toList();
         }
         var name = new GoName(place);
-        return table.all().flatMap(function -> ofFunction(function, name)).toList();
+        return table.holding(name).flatMap(function -> ofFunction(function, name)).toList();
     }
 
     private Stream<Copy> ofLine(GoFunction function, Predicate<String> isFile, int line) {

@@ -4,7 +4,6 @@ import causal.experiments.code.Modules;
 import causal.experiments.code.elf.MachineCode;
 import causal.experiments.code.go.FunctionTable;
 import causal.experiments.code.go.GoFunction;
-import causal.experiments.code.go.Libraries;
 import causal.experiments.protocol.GoTable;
 import causal.experiments.protocol.GoTable.Description;
 import causal.experiments.protocol.GoTable.Hook;
@@ -22,11 +21,11 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /** Tells the shim how to follow each executable in Go: where its functions are listed, and what to patch in its runtime. */
@@ -60,7 +59,8 @@ public final class GoRuntimes {
 
     private static final String SLEEP = "time.Sleep";
     private static final String SYSTEM_STACK = "runtime.systemstack";
-    private static final Set<String> OTHERS = Set.of(SLEEP, SYSTEM_STACK);
+    /** What all of our own Go package calls, under whatever import path. */
+    private static final String MARK = ".rocprofsysCausalMarkV1";
 
     private final GoTable table;
     private final ModuleTable listed;
@@ -116,7 +116,7 @@ public final class GoRuntimes {
         var roles = new HashMap<Long, Integer>();
         var hooks = new ArrayList<Hook>();
         Optional<GoOffsets> offsets = Optional.empty();
-        for (GoFunction function : functions.all().filter(GoRuntimes::isWanted).toList()) {
+        for (GoFunction function : wantedIn(functions)) {
             String name = function.name();
             if (ROLES.containsKey(name)) {
                 roles.put(function.entry(), ROLES.get(name));
@@ -126,7 +126,7 @@ public final class GoRuntimes {
             Optional<Patch> atStart = planner.forArguments(listing);
             if (name.equals(SYSTEM_STACK)) offsets = GoOffsets.readFrom(listing);
             else if (name.equals(SLEEP)) atStart.ifPresent(patch -> hooks.addAll(aroundSleep(planner, listing, patch)));
-            else if (Libraries.isMark(name)) atStart.ifPresent(patch -> hooks.add(new Hook(Layout.GO_MARKS, patch)));
+            else if (name.endsWith(MARK)) atStart.ifPresent(patch -> hooks.add(new Hook(Layout.GO_MARKS, patch)));
             else atStart.ifPresent(patch -> hooks.add(new Hook(EVENTS.getOrDefault(name, 0), patch.paced())));
         }
         hooks.sort(Comparator.comparingInt(Hook::event));
@@ -135,10 +135,11 @@ public final class GoRuntimes {
                 functions.address(), functions.text(), functions.flagsOffset(), found.g(), found.curg(), roles, hooks));
     }
 
-    private static boolean isWanted(GoFunction function) {
-        String name = function.name();
-        return (EVENTS.containsKey(name) || ROLES.containsKey(name) || OTHERS.contains(name) || Libraries.isMark(name))
-                && !function.isGenerated();
+    private static List<GoFunction> wantedIn(FunctionTable functions) {
+        var names = new HashSet<>(List.of(SLEEP, SYSTEM_STACK, MARK));
+        names.addAll(EVENTS.keySet());
+        names.addAll(ROLES.keySet());
+        return functions.endingIn(names).filter(each -> names.contains(each.name()) || each.name().endsWith(MARK)).toList();
     }
 
     private static List<Hook> aroundSleep(GoPatchPlanner planner, GoListing sleep, Patch atStart) {

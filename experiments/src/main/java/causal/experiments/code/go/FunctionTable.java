@@ -1,8 +1,11 @@
 package causal.experiments.code.go;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.BitSet;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +42,7 @@ public final class FunctionTable {
     private final Image image;
     private final long functionData;
     private final Map<Integer, String> fileNames = new HashMap<>();
+    private String allNames = "";
     private int wrapperKind;
 
     private FunctionTable(Image image, long address, long module) {
@@ -116,18 +120,35 @@ public final class FunctionTable {
         return IntStream.range(0, count).mapToObj(this::function).filter(GoFunction::isGo);
     }
 
-    /** The function itself, and not the compiler's wrapper of the same name. */
-    public Optional<GoFunction> named(String name) {
-        ByteBuffer wanted = UTF_8.encode(name + "\0");
-        return all().filter(each -> isNamed(each.nameAt(), wanted) && !each.isGenerated())
-                .findFirst();
+    /** The functions whose names end so, without the compiler's wrappers of the same names. */
+    public Stream<GoFunction> endingIn(Collection<String> endings) {
+        var offsets = new BitSet();
+        for (String ending : endings) offsets.or(namesWith(ending + "\0"));
+        return IntStream.range(0, count)
+                .filter(index -> offsets.get(records.getInt(recordAt(index) + GoFunction.NAME_AT)))
+                .mapToObj(this::function)
+                .filter(each -> each.isGo() && !each.isGenerated());
     }
 
-    private boolean isNamed(int at, ByteBuffer name) {
-        for (int i = name.limit() - 1; i >= 0; i--) {
-            if (at + i >= names.limit() || names.get(at + i) != name.get(i)) return false;
+    /** The functions that have this name, or into which one of that name is inlined. */
+    public Stream<GoFunction> holding(GoName name) {
+        BitSet offsets = namesWith(name.identifier());
+        offsets.stream().filter(at -> !name.matches(name(at))).boxed().toList().forEach(offsets::clear);
+        return offsets.isEmpty() ? Stream.empty() : all().filter(function -> function.holdsAnyOf(offsets));
+    }
+
+    /** A program waits for these searches, and a large one has megabytes of names. */
+    private BitSet namesWith(String part) {
+        if (allNames.isEmpty()) {
+            byte[] bytes = new byte[Math.max(0, names.limit() - units.limit())];
+            names.get(0, bytes);
+            allNames = new String(bytes, ISO_8859_1);
         }
-        return true;
+        String wanted = new String(part.getBytes(UTF_8), ISO_8859_1);
+        var offsets = new BitSet();
+        for (int at = wanted.isEmpty() ? -1 : allNames.indexOf(wanted); at >= 0; at = allNames.indexOf(wanted, at + 1))
+            offsets.set(allNames.lastIndexOf(0, at) + 1);
+        return offsets;
     }
 
     /** The addresses of Go's code all lie in this range, and so may some of C's. */
@@ -144,7 +165,11 @@ public final class FunctionTable {
     }
 
     private GoFunction function(int index) {
-        return new GoFunction(this, startOf(index), startOf(index + 1), records.getInt(index * INDEX_ENTRY_BYTES + 4));
+        return new GoFunction(this, startOf(index), startOf(index + 1), recordAt(index));
+    }
+
+    private int recordAt(int index) {
+        return records.getInt(index * INDEX_ENTRY_BYTES + 4);
     }
 
     /** The number of that kind changes with the version, but has always been the highest. */

@@ -17,6 +17,11 @@ public final class GoName {
         last = plain.substring(plain.lastIndexOf('.') + 1);
     }
 
+    /** Text that every match contains. */
+    String identifier() {
+        return last;
+    }
+
     public boolean matches(String function) {
         if (plain.isEmpty() || !function.contains(last)) return false;
         String full = plain(function);

@@ -1,5 +1,6 @@
 package causal.experiments.code.go;
 
+import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -32,12 +33,7 @@ public final class Libraries {
     }
 
     private static String fileOf(FunctionTable table, String function) {
-        return table.named(function).map(GoFunction::file).orElse("");
-    }
-
-    /** Whether it is the function that all of our own Go package calls, under whatever import path. */
-    public static boolean isMark(String function) {
-        return function.endsWith(".rocprofsysCausalMarkV1");
+        return table.endingIn(List.of(function)).filter(each -> each.name().equals(function)).findFirst().map(GoFunction::file).orElse("");
     }
 
     public boolean hold(String file) {

@@ -3,6 +3,7 @@ package causal.experiments.code.go;
 import java.nio.ByteBuffer;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.IntConsumer;
 
 /** Decodes a number that changes along a function's code, such as its line. It is -1 wherever the table has none. */
 final class Steps {
@@ -28,6 +29,18 @@ final class Steps {
         }
         if (address < end || values.isEmpty()) values.put(address, -1);
         return values;
+    }
+
+    /** The same values without their addresses, which is quicker. */
+    static void forEach(FunctionTable table, int at, IntConsumer consumer) {
+        var steps = new Steps(table.steps, at);
+        for (int value = -1; at != 0; steps.number()) {
+            boolean isFirst = steps.at == at;
+            int change = steps.number();
+            if (change == 0 && !isFirst) return;
+            value += (change >>> 1) ^ -(change & 1);
+            consumer.accept(value);
+        }
     }
 
     private int number() {

@@ -125,11 +125,11 @@ public final class GoListing {
                         && isInPart.test(each.getNearBranchTarget()));
     }
 
-    /** The instruction there and those that run just as often after it, up to a call or a branch. */
-    List<Instruction> onwardFrom(long address) {
+    /** The instruction there and those that run just as often after it, up to a call, a branch or the end. */
+    List<Instruction> onwardFrom(long address, long end) {
         var line = new ArrayList<Instruction>();
         if (!instructions.containsKey(address)) return line;
-        for (Instruction next : instructions.tailMap(address, true).values()) {
+        for (Instruction next : instructions.subMap(address, end).values()) {
             if (!line.isEmpty() && !leadsAloneOn(line.get(line.size() - 1))) break;
             line.add(next);
         }

@@ -30,6 +30,7 @@ public final class GoPatchPlanner {
     private static final byte[] JUMP = {Relocation.JUMP, 0, 0, 0, 0};
     private static final byte[] CALL = {(byte) 0xe8, 0, 0, 0, 0};
     private static final int MOST_MOVED_BYTES = 16;
+    private static final int REACH_BYTES = 128;
 
     private final MachineCode code;
     private final Claims claims;
@@ -59,7 +60,7 @@ public final class GoPatchPlanner {
     /** The patch stays on this side of the point's {@code otherEnds}, so that a request begins before it ends. */
     public Patch forPassing(GoListing listing, long address, String point, Collection<Long> otherEnds)
             throws Unpatchable {
-        List<Long> candidates = Stream.of(listing.onwardFrom(address), listing.backFrom(address))
+        List<Long> candidates = Stream.of(listing.onwardFrom(address, address + REACH_BYTES), listing.backFrom(address))
                 .flatMap(line -> line.stream()
                         .map(Instruction::getIP)
                         .takeWhile(at -> (at == address || !otherEnds.contains(at)) && !claims.serves(at, point)))
@@ -106,7 +107,7 @@ public final class GoPatchPlanner {
     /** Moves as many instructions from there as a jump needs room. Only the last may depend on where it lies. */
     private Optional<Patch> replacing(GoListing listing, long start) {
         var bytes = new ByteArrayOutputStream();
-        for (Instruction instruction : listing.onwardFrom(start)) {
+        for (Instruction instruction : listing.onwardFrom(start, start + JUMP_BYTES)) {
             Patch.Moved moved = Relocation.of(instruction, disassembly).orElse(null);
             int offset = bytes.size();
             if (moved == null || Relocation.mayFault(instruction) || (moved.isCall() && offset > 0)) break;
