@@ -1,6 +1,6 @@
 // Runs one workload, in which progress is a call of visit.
 //
-//	workloads NAME run SECONDS     prints the visits a second
+//	workloads NAME run SECONDS     prints the visits a second in the second half
 //	workloads NAME truth SECONDS   prints the gain in points from halving the target
 //	workloads NAME load SECONDS    is the client of a workload that has one outside
 package main
@@ -62,6 +62,9 @@ func main() {
 		} else {
 			results = append(results, 1/pace(0, 200*time.Millisecond))
 		}
+	}
+	if os.Args[2] == "run" {
+		results = results[len(results)/2:] // the profiler has then read the program's code
 	}
 	fmt.Println(median(results))
 }

@@ -28,7 +28,8 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
     struct go_code code;
     for (int steps = 0; steps < MAX_STEPS && find_go_code(frame.pc, &code); steps++) {
         if (code.roles & (GO_ENDS_STACK | GO_ENDS_GOROUTINE)) return code.roles & GO_ENDS_GOROUTINE;
-        add_frame(walk, (uint64_t)module << MODULE_SHIFT | (frame.pc - !is_interrupted - bias));
+        if (!(code.roles & GO_SWITCHES_STACK))
+            add_frame(walk, (uint64_t)module << MODULE_SHIFT | (frame.pc - !is_interrupted - bias));
         walk->is_spinning |= (code.roles & GO_SEEKS_WORK) != 0;
         is_interrupted = false;
         uintptr_t return_slot = frame.sp + code.return_offset;

@@ -23,7 +23,7 @@ enum go_role {
     GO_AWAITS_PEER = 2,    /* on a channel or a condition */
     GO_CALLS_VDSO = 4,     /* on the thread's own stack, and only the frame pointer leads back */
     GO_ENDS_GOROUTINE = 8, /* the outermost frame of each */
-    GO_ENDS_STACK = 16,    /* the last two come from the function's own flags */
+    GO_ENDS_STACK = 16,    /* the last two mostly come from the function's own flags */
     GO_SWITCHES_STACK = 32,
 };
 
@@ -66,7 +66,7 @@ static inline struct go_program *go_programs(struct shared *memory) {
     VALUE(MAX_GO_PROGRAMS) VALUE(MAX_GO_HOOKS) VALUE(MAX_GO_LANDMARKS) VALUE(GO_PROGRAMS_AT) VALUE(GO_RESUMES)         \
     VALUE(GO_LEAVES) VALUE(GO_READIES) VALUE(GO_SIGNALS) VALUE(GO_POLLS) VALUE(GO_SLEEPS) VALUE(GO_HAS_SLEPT)          \
     VALUE(GO_MARKS) VALUE(GO_SEEKS_WORK) VALUE(GO_AWAITS_PEER) VALUE(GO_CALLS_VDSO) VALUE(GO_ENDS_GOROUTINE)           \
-    VALUE(GO_DESCRIBED) VALUE(GO_UNKNOWN)                                                                              \
+    VALUE(GO_SWITCHES_STACK) VALUE(GO_DESCRIBED) VALUE(GO_UNKNOWN)                                                     \
     SIZE(go_hook) AT(go_hook, address) AT(go_hook, event) AT(go_hook, return_offset) AT(go_hook, patch)                \
     SIZE(go_landmark) AT(go_landmark, entry) AT(go_landmark, role)                                                     \
     SIZE(go_program) AT(go_program, module) AT(go_program, answer) AT(go_program, is_unfollowed)                       \

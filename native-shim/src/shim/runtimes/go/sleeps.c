@@ -10,6 +10,30 @@
 /* An idle scheduler rounds a sleep up to whole milliseconds. Any other lateness was a wait for a processor. */
 #define LATENESS_NS (1200 * MICROSECOND)
 #define WORTH_A_SLEEP_NS (400 * MICROSECOND)
+#define BURST_NS (4 * MILLISECOND)
+
+/* Thousands of goroutines may sleep by turns, and a walk for each would slow them. */
+static bool is_selected_site(uint64_t plan, uint64_t site, const struct registers *at) {
+    static _Atomic uint64_t answers[1 << 8];
+    uint64_t key = mix(mix(site, plan), LOAD(shared->table_serial)) & ~UINT64_C(1);
+    _Atomic uint64_t *slot = &answers[key / 2 % COUNT_OF(answers)];
+    uint64_t answer = LOAD(*slot);
+    if ((answer ^ key) > 1)
+        STORE(*slot,
+              answer = key | plan_selects(plan, walk_stack(this_unwinder, *at, false, WHOLE_STACK)->attribution));
+    return answer & 1;
+}
+
+/* The later in a burst, the smaller the chance of a sample and the larger its weight. */
+static void sample_sleep(struct books *books, const struct registers *at, int64_t asked_ns, int64_t now) {
+    static THREAD_LOCAL int64_t burst_start_ns, in_burst;
+    if (now - burst_start_ns > BURST_NS) burst_start_ns = now, in_burst = 0;
+    int64_t stands_for = 1 + in_burst++ / 2;
+    if (mix(mix(0, now), at->sp) % stands_for) return;
+    books->call.kind = FOR_TIMEOUT;
+    books->call.caller = *at;
+    sample_wait(this_sampler, FOR_TIMEOUT, asked_ns * stands_for);
+}
 
 /* NULL unless the thread may keep its books. */
 static struct books *enter(int64_t now) {
@@ -42,7 +66,7 @@ void begin_sleep(const struct registers *at, const struct switched *saved) {
     bool takes_debt = !account->is_hurried && !sleep->is_overtime;
     sleep->taken_ns = takes_debt ? account->taken_ns : virtual_clock_ns(account->plan, now);
     sleep->is_selected = account->plan && !sleep->is_overtime && sleep->asked_ns > 0 &&
-                         plan_selects(account->plan, walk_stack(this_unwinder, *at, false, WHOLE_STACK)->attribution);
+                         is_selected_site(account->plan, site_of(g, at), at);
     goroutine->wait.ended_idleness = false;
     if (sleep->is_selected)
         promise_rate(account->plan, sleep->taken_ns, now, 0, sleep->asked_ns,
@@ -96,9 +120,7 @@ void end_sleep(const struct registers *at, uint32_t return_offset, struct switch
     /* A sleep that ends early ran on a test's imaginary clock. */
     struct books *books = sleep->asked_ns > 0 && now - sleep->start_ns >= sleep->asked_ns ? enter(now) : NULL;
     if (books) {
-        books->call.kind = FOR_TIMEOUT;
-        books->call.caller = *at;
-        if (!sleep->is_overtime) sample_wait(this_sampler, FOR_TIMEOUT, sleep->asked_ns);
+        if (!sleep->is_overtime) sample_sleep(books, at, sleep->asked_ns, now);
         add_up_debt(&books->account, goroutine, now);
         leave(books, g, at);
     }

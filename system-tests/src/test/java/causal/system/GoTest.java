@@ -347,7 +347,9 @@ class GoTest {
             Path program = programs.resolve("program" + BUILT.size());
             new Command(
                             programs,
-                            "sh", "-c", "cd \"$0\" && exec \"$@\"",
+                            "sh",
+                            "-c",
+                            "cd \"$0\" && exec \"$@\"",
                             source,
                             go.command(),
                             "build",

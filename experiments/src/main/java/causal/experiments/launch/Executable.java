@@ -103,7 +103,9 @@ public enum Executable {
 
     private static String contentOf(int section, ByteBuffer headers, Path file) throws IOException {
         int at = section * SECTION_HEADER_BYTES;
-        return ISO_8859_1.decode(read(file, headers.getLong(at + 24), headers.getLong(at + 32))).toString();
+        return ISO_8859_1
+                .decode(read(file, headers.getLong(at + 24), headers.getLong(at + 32)))
+                .toString();
     }
 
     /** As much of it as the file has, within reason. */

@@ -34,7 +34,9 @@ record GoCopies(FunctionTable table, GoPatchPlanner planner) {
                     .toList();
         }
         var name = new GoName(place);
-        return table.holding(name).flatMap(function -> ofFunction(function, name)).toList();
+        return table.holding(name)
+                .flatMap(function -> ofFunction(function, name))
+                .toList();
     }
 
     private Stream<Copy> ofLine(GoFunction function, Predicate<String> isFile, int line) {

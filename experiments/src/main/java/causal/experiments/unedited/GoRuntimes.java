@@ -54,6 +54,7 @@ public final class GoRuntimes {
             Map.entry("runtime.nanotime1", Layout.GO_CALLS_VDSO),
             Map.entry("runtime.vgetrandom1", Layout.GO_CALLS_VDSO),
             Map.entry("time.now", Layout.GO_CALLS_VDSO),
+            Map.entry("runtime.systemstack_switch", Layout.GO_SWITCHES_STACK),
             Map.entry("runtime.main", Layout.GO_ENDS_GOROUTINE),
             Map.entry("runtime.goexit", Layout.GO_ENDS_GOROUTINE));
 
@@ -139,7 +140,10 @@ public final class GoRuntimes {
         var names = new HashSet<>(List.of(SLEEP, SYSTEM_STACK, MARK));
         names.addAll(EVENTS.keySet());
         names.addAll(ROLES.keySet());
-        return functions.endingIn(names).filter(each -> names.contains(each.name()) || each.name().endsWith(MARK)).toList();
+        return functions
+                .endingIn(names)
+                .filter(each -> names.contains(each.name()) || each.name().endsWith(MARK))
+                .toList();
     }
 
     private static List<Hook> aroundSleep(GoPatchPlanner planner, GoListing sleep, Patch atStart) {

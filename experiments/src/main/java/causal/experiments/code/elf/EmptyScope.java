@@ -1,6 +1,7 @@
 package causal.experiments.code.elf;
 
 import causal.core.TerminalText;
+import causal.experiments.code.go.GoFunction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -81,15 +82,20 @@ final class EmptyScope {
     /** Go's own table is searched, since a stripped file has nothing else. */
     private boolean hasGoInScope(NativeModule module, ModuleFiles files) {
         return files.withGo(table -> table.all()
-                        .filter(function -> function.files().stream()
-                                .anyMatch(file -> rules.sourceScope().isEmpty() || mayMatchSourceScope(file)))
-                        .filter(function -> scope.matchesFunctionScope(function.name())
-                                || function.inlinedCalls().stream()
-                                        .anyMatch(call -> scope.matchesFunctionScope(call.name())))
-                        .filter(function -> module.blockAt(function.entry()).ranges().stream()
-                                .anyMatch(range -> range.function() != null))
+                        .filter(this::mayBeInScope)
+                        .flatMap(function -> module.blockAt(function.entry()).ranges().stream())
+                        .filter(range -> range.function() != null)
                         .findAny())
                 .isPresent();
+    }
+
+    private boolean mayBeInScope(GoFunction function) {
+        List<String> sources = function.files();
+        filesSeen.addAll(sources);
+        functionsSeen.add(function.name());
+        if (!rules.sourceScope().isEmpty() && sources.stream().noneMatch(this::mayMatchSourceScope)) return false;
+        return scope.matchesFunctionScope(function.name())
+                || function.inlinedCalls().stream().anyMatch(call -> scope.matchesFunctionScope(call.name()));
     }
 
     /** Whether the block there has code in scope, or the search has gone on for too long. */

@@ -33,7 +33,11 @@ public final class Libraries {
     }
 
     private static String fileOf(FunctionTable table, String function) {
-        return table.endingIn(List.of(function)).filter(each -> each.name().equals(function)).findFirst().map(GoFunction::file).orElse("");
+        return table.endingIn(List.of(function))
+                .filter(each -> each.name().equals(function))
+                .findFirst()
+                .map(GoFunction::file)
+                .orElse("");
     }
 
     public boolean hold(String file) {
