@@ -52,18 +52,18 @@ bool add_go_frames(struct walk *walk, struct registers frame, bool is_interrupte
 }
 
 static bool holds_link(uintptr_t low, uintptr_t high, uintptr_t fp) {
-    return low <= fp && fp < high - 2 * sizeof fp && fp % sizeof fp == 0;
+    return low <= fp && fp < high && high - fp >= 2 * sizeof fp && fp % sizeof fp == 0;
 }
 
 /* Frame pointers are good enough for this, and need no table. The depth tells apart what differs further out. */
 uint64_t site_of(const struct g *g, const struct registers *frame) {
     uint64_t site = mix(frame->pc, g->stack_high - (is_on_stack_of(g, frame->sp) ? frame->sp : g->saved_sp));
     uintptr_t fp = frame->fp;
-    for (int i = 0; i < FRAMES_OF_A_SITE; i++, fp = *(const uintptr_t *)fp) {
+    for (int i = 0; fp && i < FRAMES_OF_A_SITE; i++, fp = *(const uintptr_t *)fp) {
         if (holds_link(g->stack_low, g->stack_high, fp))
             site = mix(site, ((const uintptr_t *)fp)[1]);
         else if (!this_unwinder || is_on_stack_of(g, frame->sp) || fp < frame->sp ||
-                 !holds_link(this_unwinder->stack_low, max_of(this_unwinder->stack_high, 2 * sizeof fp), fp))
+                 !holds_link(this_unwinder->stack_low, this_unwinder->stack_high, fp))
             break;
     }
     return site;

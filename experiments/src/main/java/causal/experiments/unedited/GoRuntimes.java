@@ -81,7 +81,7 @@ public final class GoRuntimes {
 
     /** A process that asks waits for this before its program starts. */
     public void answer() {
-        for (OptionalInt id; (id = table.moduleIn(answered)).isPresent(); answered++) {
+        for (OptionalInt id = table.moduleIn(answered); id.isPresent(); id = table.moduleIn(++answered)) {
             // Most patches in Go's code can only be made while it waits.
             places.searchNewModules();
             Optional<Description> description = Platform.isARM()

@@ -25,10 +25,14 @@ public final class Libraries {
     private final String mainModule;
 
     public Libraries(FunctionTable table) {
-        String scheduler = fileOf(table, "runtime.main");
+        this(fileOf(table, "runtime.main"), fileOf(table, "main.main"));
+    }
+
+    /** From the files of runtime.main and of main.main. */
+    Libraries(String scheduler, String main) {
         standardRoot = scheduler.substring(0, Math.max(0, scheduler.lastIndexOf("runtime/")));
         // "go install" builds the program itself in the cache.
-        Matcher module = MODULE.matcher(fileOf(table, "main.main"));
+        Matcher module = MODULE.matcher(main);
         mainModule = module.find() && module.group().contains("@") ? module.group() : "";
     }
 

@@ -33,8 +33,9 @@ final class Steps {
 
     /** The same values without their addresses, which is quicker. */
     static void forEach(FunctionTable table, int at, IntConsumer consumer) {
+        if (at == 0) return;
         var steps = new Steps(table.steps, at);
-        for (int value = -1; at != 0; steps.number()) {
+        for (int value = -1; ; steps.number()) {
             boolean isFirst = steps.at == at;
             int change = steps.number();
             if (change == 0 && !isFirst) return;
