@@ -8,6 +8,7 @@
 #include "loader/modules.h"
 #include "platform/connection.h"
 #include "points/breakpoints.h"
+#include "points/patches.h"
 #include "points/points.h"
 #include "runtimes/runtime.h"
 #include "sampling/handler.h"
@@ -44,8 +45,14 @@ bool prepare_process(void) {
     return at_fork(before_fork, NULL, after_fork_in_child, NULL) == 0;
 }
 
+static bool is_ruled_out(void) {
+    for (const struct runtime *runtime = __start_runtimes; loader_state() && runtime < __stop_runtimes; runtime++)
+        if (runtime->rules_out_profiling && runtime->rules_out_profiling()) return true;
+    return false;
+}
+
 static bool start_preloaded(void) {
-    if (!prepare_process()) return false;
+    if (is_ruled_out() || !prepare_process()) return false;
     list_initial_modules();
     if (!take_sample_signal()) return false;
     change_signal_mask(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
@@ -87,6 +94,7 @@ __attribute__((constructor)) static void on_load(void) {
     start_profiling();
     follow_new_libraries();
     is_loaded = true;
+    let_program_run();
 }
 
 /* Every library's start-up code calls this if it exists: after relocation, before its constructors, and under the

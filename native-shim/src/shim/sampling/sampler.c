@@ -51,6 +51,7 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
     sample->lock = (flags & SAMPLE_WAITING) && this_books->call.kind == FOR_PEER ? 0 : walk->lock;
     sample->woke_at = flags & SAMPLE_DEVICE ? this_books->launch.line : this_books->woke_at;
     sample->kernel = flags & SAMPLE_DEVICE ? this_books->launch.kernel : 0;
+    sample->task = walk->task;
     bool spares_perf = sampler->blocks_often && !sampler->misses_ticks;
     sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
@@ -85,7 +86,8 @@ static void measure_pace(struct sampler *sampler, int64_t now) {
     int64_t blocks = thread_usage().blocks, limit = sampler->blocks_often ? SELDOM_PER_SECOND : OFTEN_PER_SECOND;
     /* In a large pool each thread blocks seldom, but all of them together do not. */
     int64_t cpu_ns = clock_ns(CLOCK_THREAD_CPUTIME_ID);
-    int64_t span_ns = min_of(now - sampler->paced_ns, POOL_THREADS * (cpu_ns - sampler->paced_cpu_ns));
+    int64_t pool = sampler->carries_tasks ? 1 : POOL_THREADS;
+    int64_t span_ns = min_of(now - sampler->paced_ns, pool * (cpu_ns - sampler->paced_cpu_ns));
     sampler->blocks_often = (blocks - sampler->paced_blocks) * SECOND > limit * span_ns;
     sampler->paced_cpu_ns = cpu_ns;
     sampler->paced_blocks = blocks;
@@ -162,12 +164,13 @@ static void sample(struct sampler *sampler, bool from_perf, const ucontext_t *co
     const struct walk *walk = walk_interrupted(this_unwinder, context);
     if (books->phase != IN_PROGRAM && wrapper_was_abandoned(books, walk)) set_phase(books, IN_PROGRAM);
     if (books->phase == IN_SHIM) return;
+    sampler->carries_tasks |= walk->task != 0;
 
     enum wait_kind kind = books->call.kind;
     bool is_work = books->phase == IN_PROGRAM || is_running_task(&books->call, walk) ||
                    (books->call.is_working_at && books->call.is_working_at(interrupted.pc));
     if (!is_work && (kind == SPINNING || kind == IN_RUNTIME || kind == FOR_DEVICE)) return;
-    bool is_spinning = is_work && was_spinning(context);
+    bool is_spinning = is_work && (walk->is_spinning || was_spinning(context));
     if (!is_spinning && weight_ns > books->period_ns / 20) {
         unsigned flag = from_perf ? SAMPLE_FROM_PERF : kernel_flag(sampler, context);
         report_sample(sampler, walk, crowded_ns(&books->account.crowding, weight_ns), flag);

@@ -150,6 +150,8 @@ static const struct walk *walk_from(struct unwinder *unwinder, struct frame firs
     walk->site = walk->attributed_pc = walk->wrapper_sp = walk->depth = 0;
     walk->is_broken = walk->is_polling = false;
     walk->is_attributing = true;
+    walk->is_spinning = false;
+    walk->task = 0;
     note_lock(unwinder, walk);
     for (unsigned i = 0; i < runtimes; i++)
         if (LOAD(sources[i])->begin_walk) LOAD(sources[i])->begin_walk();

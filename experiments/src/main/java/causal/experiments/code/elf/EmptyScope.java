@@ -1,6 +1,7 @@
 package causal.experiments.code.elf;
 
 import causal.core.TerminalText;
+import causal.experiments.code.go.GoFunction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -40,6 +41,7 @@ final class EmptyScope {
     }
 
     Optional<String> explain() {
+        if (anyModule(this::hasGoInScope)) return Optional.empty();
         if (inScope.isEmpty()) return modules.isEmpty() ? Optional.empty() : noBinary();
         if (!rules.sourceScope().isEmpty()) {
             if (anyModule(this::hasSourceInScope))
@@ -75,6 +77,25 @@ final class EmptyScope {
                         return false;
                     }
                 }));
+    }
+
+    /** Go's own table is searched, since a stripped file has nothing else. */
+    private boolean hasGoInScope(NativeModule module, ModuleFiles files) {
+        return files.withGo(table -> table.all()
+                        .filter(this::mayBeInScope)
+                        .flatMap(function -> module.blockAt(function.entry()).ranges().stream())
+                        .filter(range -> range.function() != null)
+                        .findAny())
+                .isPresent();
+    }
+
+    private boolean mayBeInScope(GoFunction function) {
+        List<String> sources = function.files();
+        filesSeen.addAll(sources);
+        functionsSeen.add(function.name());
+        if (!rules.sourceScope().isEmpty() && sources.stream().noneMatch(this::mayMatchSourceScope)) return false;
+        return scope.matchesFunctionScope(function.name())
+                || function.inlinedCalls().stream().anyMatch(call -> scope.matchesFunctionScope(call.name()));
     }
 
     /** Whether the block there has code in scope, or the search has gone on for too long. */
