@@ -46,7 +46,8 @@ class MpiTest {
     private Path built(String library, Path source) {
         Path compiler = tool("mpicc", library);
         // conda-forge's MPICH leaves it to the user to say where its libraries are.
-        return work.build(compiler, "app", source, "-Wl,-rpath," + compiler.getParent().resolveSibling("lib"));
+        return work.build(
+                compiler, "app", source, "-Wl,-rpath," + compiler.getParent().resolveSibling("lib"));
     }
 
     private List<Object> slackJob(String library, double seconds) {

@@ -26,7 +26,7 @@ public final class SampleRing {
             int flags,
             long lock,
             int wokeAt,
- int task,
+            int task,
             long kernel,
             long[] frames) {
         public boolean has(int flag) {
