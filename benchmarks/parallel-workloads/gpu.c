@@ -36,6 +36,16 @@ static void overlap(long steps) {
     }
 }
 
+/* The device finishes first, and is the limit once the line is 20 % faster. */
+static void outlasting(long steps) {
+    while (steps--) {
+        launch(FIXED(0.8));
+        WORK(TUNED(1.0)) // target: outlasting
+        hipDeviceSynchronize();
+        PROGRESS();
+    }
+}
+
 static void library(long steps) {
     while (steps--) {
         WORK(FIXED(0.3))
@@ -109,6 +119,7 @@ int main(int count, char **words) {
                                           {"overlap", overlap},
                                           {"beside-copy", beside_copy},
                                           {"beside-polling", beside_polling},
+                                          {"outlasting", outlasting},
                                           {"library", library},
                                           {"blocking-copy", blocking_copy},
                                           {"queued", queued},

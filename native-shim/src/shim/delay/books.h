@@ -52,7 +52,7 @@ struct pace {
     int64_t events; /* since the stride was chosen */
 };
 
-/* A kernel that the thread has given a device: its host function's code address and the launching line, or 0. */
+/* A kernel that the thread has given a device: as in a sample, with the launching line, or 0. */
 struct launch {
     uint64_t kernel;
     uint32_t line;
@@ -69,6 +69,8 @@ struct books {
     uint32_t
         woke_at; /* the location where it last waited for another thread, other than at a lock, or launched a kernel */
     struct launch launch;
+    int64_t launched_ns; /* when it last gave a device work for which it has not waited since, or 0 */
+    bool starts_device;  /* the threads that it now starts belong to a device, so no pause may slow them */
     struct account account;
     struct call call;
     struct stretch stretch;

@@ -20,7 +20,7 @@
 /* It lies just above the thread's signal stack. What comes after the shares is worth keeping for another thread. */
 struct thread {
     void *argument;
-    bool is_c11;
+    bool is_c11, is_device;
     struct signal_stack signal_stack;
     struct sampler sampler;
     struct open_requests requests;
@@ -192,10 +192,18 @@ void restart_thread_in_child(void) {
 
 static void *run_thread(void *state) {
     struct thread *thread = state;
-    begin_thread(thread, (uintptr_t)__builtin_dwarf_cfa());
-    REAL(pthread_setspecific)(end_key, thread);
-    if (thread->is_c11) return (void *)(intptr_t)((thrd_start_t)thread->books.routine)(thread->argument);
-    return ((void *(*)(void *))thread->books.routine)(thread->argument);
+    uintptr_t routine = thread->books.routine;
+    void *argument = thread->argument;
+    bool is_c11 = thread->is_c11;
+    if (thread->is_device) {
+        was_considered = true;
+        release_thread(thread);
+    } else {
+        begin_thread(thread, (uintptr_t)__builtin_dwarf_cfa());
+        REAL(pthread_setspecific)(end_key, thread);
+    }
+    if (is_c11) return (void *)(intptr_t)((thrd_start_t)routine)(argument);
+    return ((void *(*)(void *))routine)(argument);
 }
 
 static int run_c11_thread(void *state) { return (int)(intptr_t)run_thread(state); }
@@ -213,6 +221,7 @@ int create_thread(const struct registers *caller, pthread_t *id, const pthread_a
         child->books.routine = (uintptr_t)routine;
         child->argument = argument;
         child->is_c11 = is_c11;
+        child->is_device = parent->starts_device;
         pthread_attr_t defaults;
         if (!attributes) REAL(pthread_attr_init)(&defaults);
         REAL(pthread_attr_getstacksize)(attributes ? attributes : &defaults, &child->signal_stack.thread_stack_bytes);

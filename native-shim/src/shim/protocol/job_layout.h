@@ -9,6 +9,8 @@
 #define HOST_VARIABLE "ROCPROFSYS_CAUSAL_HOST"
 
 enum { MESSAGE_ROOM = 32760, INBOX_MESSAGES = 64, NAMED_SITES = 256, SITE_NAME_BYTES = 240 };
+/* A sample's kernel is a code address, or this plus an index into `kernels`. */
+enum { NAMED_KERNELS = 1024, KERNEL_BY_NAME = 1 << 30 };
 
 /* What one host's driver has to say to another's. MPI carries it, and the shim never reads it. */
 struct message {
@@ -31,14 +33,13 @@ struct job {
     _Atomic uint64_t host;              /* 0 for the one that has rank 0, and leads */
     _Atomic uint64_t has_ended;         /* a rank has come to the end of its use of MPI */
 
-    /* Waits for a device after a launch: those that waited, and those that found it done. */
-    _Alignas(64) _Atomic uint64_t device_was_busy, device_was_done;
-
     /* The leader's messages go to all other hosts, and theirs to the leader. */
     _Atomic uint64_t outbox_posted, outbox_taken, inbox_posted, inbox_taken;
     struct message outbox, inbox[INBOX_MESSAGES];
 
     struct named_site sites[NAMED_SITES];
+    /* The kernels that the program has looked up by name, with a hash of that for an address. */
+    struct named_site kernels[NAMED_KERNELS];
 };
 
 /* What layout_to_java.c writes for it. */
@@ -48,6 +49,6 @@ struct job {
     SIZE(message) AT(message, length) AT(message, bytes)                                                                  \
     SIZE(named_site) AT(named_site, code_address) AT(named_site, is_named) AT(named_site, name)                        \
     AT(job, has_local_starter) AT(job, ranks_here) AT(job, ranks_elsewhere) AT(job, hosts)                             \
-    AT(job, host) AT(job, has_ended) AT(job, device_was_busy) AT(job, device_was_done) AT(job, outbox_posted)          \
+    AT(job, host) AT(job, has_ended) AT(job, kernels) VALUE(NAMED_KERNELS) VALUE(KERNEL_BY_NAME) AT(job, outbox_posted)          \
     AT(job, outbox_taken) AT(job, inbox_posted) AT(job, inbox_taken) AT(job, outbox) AT(job, inbox) AT(job, sites)
 /* clang-format on */

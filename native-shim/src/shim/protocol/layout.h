@@ -52,6 +52,7 @@ enum sample_flag {
     SAMPLE_FROM_PERF = 8,
     SAMPLE_SYSTEM_CALL = 16,
     SAMPLE_PAGE_FAULT = 32,
+    SAMPLE_BESIDE_DEVICE = 64,  /* the thread has launched work, and not yet waited for it */
     SAMPLE_BLOCKS_OFTEN = 1024, /* perf would slow this thread too much */
     SAMPLE_MISSED_TICKS = 2048,
     /* no stack: the thread runs in step with the tick, and its timer cannot see it */

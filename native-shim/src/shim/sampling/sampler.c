@@ -53,6 +53,7 @@ static void report_sample(struct sampler *sampler, const struct walk *walk, int6
     sample->kernel = flags & SAMPLE_DEVICE ? this_books->launch.kernel : 0;
     sample->task = walk->task;
     bool spares_perf = sampler->blocks_often && !sampler->misses_ticks;
+    if (this_books->launched_ns && !(flags & SAMPLE_DEVICE)) flags |= SAMPLE_BESIDE_DEVICE;
     sample->flags = flags | (spares_perf ? SAMPLE_BLOCKS_OFTEN : 0) | (walk->is_broken ? SAMPLE_BROKEN : 0);
     sample->depth = walk->depth;
     for (unsigned i = 0; i < walk->depth; i++) sample->frames[i] = walk->frames[i];

@@ -19,6 +19,8 @@ public record Location(Kind kind, String name, String caller) {
         THREAD,
         /** The processes that have one name. */
         PROCESS,
+        /** One process of an MPI job. */
+        RANK,
         /** The code that runs while a lock is held. Its name is the place that takes the lock. */
         LOCK,
         /** Lines and functions that are taken to be worth the same. Its {@link LocationInfo} lists them. */

@@ -51,6 +51,7 @@ public final class OneHost {
                 tally.wallNanos() - slowed + virtual + pause,
                 pause,
                 tally.visits(),
-                tally.samples());
+                tally.samples(),
+                tally.ranks());
     }
 }

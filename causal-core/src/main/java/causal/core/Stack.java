@@ -36,10 +36,18 @@ public record Stack(
      * @param library the file name of the module outside the scope that the location had called into
      * @param callee the function that it had called there, or that kernel
      * @param process the name of the thread's process
+     * @param isBesideDevice whether it had given a device work, and not yet waited for that
      */
     public record Setting(
-            String thread, String lock, String wokeAt, String library, String callee, String process, Kernel kernel) {
-        public static final Setting UNKNOWN = new Setting("", "", "", "", "", "", Kernel.NONE);
+            String thread,
+            String lock,
+            String wokeAt,
+            String library,
+            String callee,
+            String process,
+            Kernel kernel,
+            boolean isBesideDevice) {
+        public static final Setting UNKNOWN = new Setting("", "", "", "", "", "", Kernel.NONE, false);
     }
 
     /** What the thread was doing. Waiting for another thread of the program is never sampled. */
@@ -83,7 +91,7 @@ public record Stack(
             case LOCK -> setting.lock.equals(target.name());
             case CONTEXT ->
                 location != null && (members.contains(location) || (function != null && members.contains(function)));
-            case FILE, MODULE, THREAD, PROCESS -> false;
+            case FILE, MODULE, THREAD, PROCESS, RANK -> false;
         };
     }
 }

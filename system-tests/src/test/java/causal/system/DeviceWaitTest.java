@@ -64,6 +64,27 @@ class DeviceWaitTest {
     }
 
     @Test
+    @Tag("slow")
+    void aKernelThatWasLookedUpByNameHasThatNameAndItsThreadsAreNotSampled() {
+        Peers.file("/etc/OpenCL/vendors/pocl.icd", "pocl-opencl-icd");
+        Peers.file("/usr/include/CL/cl.h", "ocl-icd-opencl-dev");
+        Path source = WORKLOADS.resolve("opencl.c");
+        Path app = work.build("gcc", "app", WITH_OWN_POINT, source, "-lOpenCL");
+        work.command(LAUNCHER, "--", app, "turns", 2000, "run", 1)
+                .env("POCL_CACHE_DIR", work.folder().resolve("cache"))
+                .succeed();
+
+        assertThat(work.command(Product.REPORT, "--format", "csv", "out")
+                        .succeed()
+                        .out())
+                .contains("grind launched at opencl.c:");
+        assertThat(work.command(Product.REPORT, "--format", "folded", "out")
+                        .succeed()
+                        .out())
+                .doesNotContain("_pocl_kernel");
+    }
+
+    @Test
     void theWaitsOfARealOpenClRuntimeAreFound() {
         Peers.file("/etc/OpenCL/vendors/pocl.icd", "pocl-opencl-icd");
         Peers.file("/usr/include/CL/cl.h", "ocl-icd-opencl-dev");

@@ -137,6 +137,19 @@ class GainsTest {
 
     @Test
     @Tag("slow")
+    void theIntervalOfHostCodeThatOutlastsItsKernelHoldsTheTruth() {
+        Path source = WORKLOADS.resolve("gpu.c");
+        Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", WORKLOADS.resolve("stand_in.c"));
+        Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, source, runtime);
+        assertThat(findings(LAUNCHER, "-S", "gpu.c", "--", app, "outlasting", 2000, "run", SECONDS))
+                .filteredOn(finding -> finding.location().equals(line(source, "target: outlasting")))
+                .singleElement()
+                .satisfies(finding -> assertThat(20.0)
+                        .isBetween(finding.gain().low(), finding.gain().high()));
+    }
+
+    @Test
+    @Tag("slow")
     void withKokkos() {
         Path headers = Peers.file("/usr/include/trilinos/Kokkos_Core.hpp", "libtrilinos-kokkos-dev");
         Path source = Marked.EXAMPLES.resolve("kokkos/springs.cpp");

@@ -4,6 +4,7 @@ import static causal.system.ParallelWork.PROGRAMS;
 import static causal.system.ParallelWork.WORKLOADS;
 import static causal.system.ParallelWork.line;
 import static causal.system.Product.LAUNCHER;
+import static causal.system.Product.REPORT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import causal.core.Location;
@@ -12,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -146,6 +148,26 @@ class MpiTest {
                 .succeed();
         assertThat(work.visits()).containsEntry("MPI_Barrier", 300L);
         assertThat(work.profile().ranks()).containsEntry(line(script, "# only the last"), List.of(1));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    @Tag("statistical")
+    void theRankThatSetsThePaceIsNamedWithTheGainOfABalance(boolean isOnTwoHosts) {
+        List<Object> app = slackJob("mpich", 5);
+        if (isOnTwoHosts) onTwoHosts("mpich", app).succeed();
+        else
+            work.command(LAUNCHER, "--", tool("mpirun", "mpich"), "-np", 2, app).succeed();
+
+        String report = work.command(REPORT, "--by", "rank", work.folder().resolve("out"))
+                .succeed()
+                .out()
+                .replaceAll("\\s+", " ");
+        var balance = Pattern.compile("Rank 1 sets the pace.* That is a gain of ([0-9.]+) %")
+                .matcher(report);
+        assertThat(balance.find()).as(report).isTrue();
+        // The ranks work for 0.7 and 1 of a step.
+        assertThat(Double.parseDouble(balance.group(1))).isBetween(8.0, 22.0);
     }
 
     @Test

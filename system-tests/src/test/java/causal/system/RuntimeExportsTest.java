@@ -50,6 +50,7 @@ class RuntimeExportsTest {
         "cuda-cudart=12.9, lib/libcudart.so.12",
         "cuda-cudart=13.2, lib/libcudart.so.13",
         "cuda-driver-dev=13.2, lib/stubs/libcuda.so",
+        "hip-runtime-amd=6, lib/libamdhip64.so.6",
         "libamdhip64-5, /usr/lib/x86_64-linux-gnu/libamdhip64.so.5",
         "libhsa-runtime64-1, /usr/lib/x86_64-linux-gnu/libhsa-runtime64.so.1"
     })
@@ -63,6 +64,15 @@ class RuntimeExportsTest {
                 .isSubsetOf(WAITS);
         assertThat(functions.stream().filter(function -> function.contains("Launch")))
                 .allMatch(OTHERS::contains);
+    }
+
+    @Test
+    void everyCollectiveOfNcclIsFollowed() throws IOException {
+        String shim = Files.readString(Product.SHIM, StandardCharsets.ISO_8859_1);
+        assertThat(exportsOf(Peers.conda("nccl=2").resolve("lib/libnccl.so.2")).stream()
+                        .filter(function -> function.matches("nccl(All|Reduce|Gather|Scatter|Broadcast|Bcast).*")))
+                .contains("ncclAlltoAll")
+                .allMatch(function -> shim.contains("\0" + function + "\0"));
     }
 
     @ParameterizedTest

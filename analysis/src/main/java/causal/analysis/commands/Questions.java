@@ -24,6 +24,7 @@ final class Questions {
         MODULE,
         THREAD,
         PROCESS,
+        RANK,
         LOCK
     }
 
@@ -31,7 +32,7 @@ final class Questions {
             names = "--by",
             paramLabel = "VIEW",
             description =
-                    "Give a row to each line, function, subtree, file, module, thread, process or lock. A subtree is a function with all that it calls.")
+                    "Give a row to each line, function, subtree, file, module, thread, process, MPI rank or lock. A subtree is a function with all that it calls.")
     private @Nullable View view;
 
     @Option(
@@ -55,6 +56,9 @@ final class Questions {
                         "--what-if names " + parts.group(1) + " twice.", "Give each location one percentage.");
             }
         }
+        if (view == View.RANK && !percents.isEmpty())
+            throw new UserError(
+                    "--what-if cannot be combined with --by rank.", "Drop --by, and name lines or functions.");
         return new Question(view == null ? null : Location.Kind.valueOf(view.name()), percents);
     }
 }

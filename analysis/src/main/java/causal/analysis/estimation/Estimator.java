@@ -5,7 +5,6 @@ import causal.core.Location;
 import causal.core.LocationInfo;
 import causal.core.Profile;
 import causal.core.Run;
-import causal.core.Stack;
 import causal.core.Throughput;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,12 +49,10 @@ public final class Estimator {
 
     private static final double AGREEING_ERRORS = 2.5;
 
-    private static final double DEVICE_SHARE = 0.02;
     private static final double TELLING_ERRORS = 1.5;
 
     public final Evidence evidence;
-    /** No pause slows a device, and not every launch can be seen, so host code is judged by really slowing it too. */
-    public final boolean waitsForDevice;
+    public final Devices devices;
 
     public final Fidelity fidelity = new Fidelity();
     private final Map<Location, Standing> standings = new HashMap<>();
@@ -106,7 +102,7 @@ public final class Estimator {
         locations.forEach(sampled::define);
         Twins.pool(evidence, sampled);
         mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
-        waitsForDevice = evidence.gauge.isThroughput() && deviceNanos(stack -> true) > DEVICE_SHARE * sampled.wallNanos;
+        devices = new Devices(sampled, evidence.gauge.isThroughput());
         turnFactor = SideEffects.ofTakingTurns(sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks, !evidence.gauge.isThroughput());
@@ -140,7 +136,7 @@ public final class Estimator {
         if (evidence.gauge.isTail()) evidence.dossiers.forEach(this::weighTailSelfTests);
         if (evidence.dossiers.values().stream().anyMatch(dossier -> !dossier.selfTests.isEmpty()))
             evidence.dossiers.forEach(this::weighControls);
-        if (waitsForDevice) evidence.dossiers.forEach(this::boundByCost);
+        if (devices.areWaitedFor) evidence.dossiers.forEach(this::boundByCost);
         if (fidelity.misleads()) evidence.dossiers.forEach(this::correct);
     }
 
@@ -191,22 +187,10 @@ public final class Estimator {
         fidelity.compare(location, straightLine(speedups), cost);
     }
 
-    private double deviceNanos(Predicate<Stack> isWanted) {
-        return sampled.byStack().entrySet().stream()
-                .filter(each -> each.getKey().activity() == Stack.Activity.DEVICE && isWanted.test(each.getKey()))
-                .mapToDouble(each -> each.getValue().nanos)
-                .sum();
-    }
-
-    /** Whether it may hide behind a kernel. */
-    public boolean isHostCode(Location location) {
-        return waitsForDevice && deviceNanos(stack -> sampled.holds(location, stack)) < sampled.in(location).nanos / 10;
-    }
-
     /** Both the cost of a slowdown and, beside a device, a virtual speedup bound the gain from above. The lower stands. */
     private void boundByCost(Location location, Evidence.Dossier dossier) {
         PairedLevels speedups = paired.get(location);
-        if (speedups == null || dossier.controls.size() < MIN_CORRECTED || !isHostCode(location)) return;
+        if (speedups == null || dossier.controls.size() < MIN_CORRECTED || !devices.isHostCode(location)) return;
         Standing gain = straightLine(speedups);
         Standing cost = straightLine(levels(location, dossier, dossier.controls));
         if (gain.gain() - cost.gain() > TELLING_ERRORS * Math.hypot(gain.error(), cost.error()))
@@ -388,6 +372,7 @@ public final class Estimator {
             for (double part : controls.covariance()[i]) variance += part;
             check = check.plus(new LoadCheck(-level.savedNanos, implied, variance, level.experiments));
         }
+        for (Contrast control : dossier.controls) check = check.plus(LoadCheck.counting(control, gain));
         return check;
     }
 

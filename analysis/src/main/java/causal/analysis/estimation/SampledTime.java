@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** Where the samples of some tallies fell: by stack, and by any target of an experiment. */
@@ -62,6 +63,7 @@ public final class SampledTime {
     private final Map<Location, Spent> wide = new HashMap<>();
 
     private final Map<Location, Set<Location>> members = new HashMap<>();
+    private final Map<Integer, Tally.RankWork> ranks = new TreeMap<>();
     private double soloWallNanos;
     private final Spent total = new Spent();
     double wallNanos;
@@ -139,6 +141,7 @@ public final class SampledTime {
             requests.merge(counted.point(), requestShare * counted.visits(), Double::sum);
         wallNanos += tally.wallNanos();
         pauseNanos += tally.pauseNanos();
+        for (Tally.RankWork work : tally.ranks()) ranks.merge(work.rank(), work, Tally.RankWork::plus);
         boolean isSolo = tally.visits().isEmpty() && isSolo(tally);
         if (isSolo) soloWallNanos += tally.wallNanos();
         for (Tally.Samples samples : tally.samples()) {
@@ -202,6 +205,11 @@ public final class SampledTime {
 
     public Map<Stack, Spent> byStack() {
         return Collections.unmodifiableMap(byStack);
+    }
+
+    /** In rising order. */
+    public List<Tally.RankWork> ranks() {
+        return List.copyOf(ranks.values());
     }
 
     public double wallNanos() {

@@ -14,6 +14,8 @@ final class Caveats {
     static final String UNCONTROLLED = "No control has yet shown that the code, not the load, limits the rate.";
     static final String BEHIND_A_QUEUE =
             "Another thread has only this much time to spare, though a queue hides that from short experiments.";
+    static final String BESIDE_A_DEVICE =
+            "It runs while a device works, and gains only until that device is the slower. How soon that is cannot be seen.";
     static final String CORRECTED =
             "Pauses alone mislead in this run, so this figure is corrected by really adding work."
                     + " A limit outside the program may end the gain sooner.";

@@ -48,6 +48,7 @@ public final class Gains {
     private final Map<Location.Kind, Ranking> rankings = new EnumMap<>(Location.Kind.class);
     private final Set<String> idleRoles = new HashSet<>();
     private final boolean isOutOfStep;
+    private final Optional<Balance> balance;
     private double sampledNanos;
     private double activeNanos;
 
@@ -74,6 +75,9 @@ public final class Gains {
         }
         derivation = new Derivation(estimator, List.copyOf(measured.values()), slices);
         findIdleRoles();
+        balance = estimator.evidence.gauge.isThroughput()
+                ? Balance.of(estimator.sampled.ranks(), estimator::shareOf)
+                : Optional.empty();
     }
 
     private void findIdleRoles() {
@@ -93,7 +97,22 @@ public final class Gains {
     }
 
     public Ranking ranking(Location.Kind view) {
-        return rankings.computeIfAbsent(view, this::rank);
+        return rankings.computeIfAbsent(view, view == Location.Kind.RANK ? ranks -> rankByBalance() : this::rank);
+    }
+
+    /** Empty unless this is the rate or the run time of an MPI job. */
+    public Optional<Balance> balance() {
+        return balance;
+    }
+
+    private Ranking rankByBalance() {
+        List<Finding> ranks = balance().map(Balance::findings).orElse(List.of());
+        return new Ranking(
+                estimator.evidence.gauge.metric(),
+                estimator.baselineNanos(),
+                true,
+                Ranker.rank(ranks, location -> false),
+                List.of());
     }
 
     /** The measured parts of a context that are not worth what the rest of it is. */

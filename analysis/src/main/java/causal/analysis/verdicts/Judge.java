@@ -31,7 +31,7 @@ final class Judge {
     /** "Worth nothing" needs an interval below a quarter of the best gain, but between these many points. */
     private static final double NOTHING_AT_LEAST = 2;
 
-    private static final double NOTHING_AT_MOST = 4;
+    static final double NOTHING_AT_MOST = 4;
     /** How well a thread's busy share is known, in points. */
     private static final double HEADROOM_MARGIN = 3;
 
@@ -107,7 +107,7 @@ final class Judge {
         Estimate gain = null;
         if (prediction.isFitted()) {
             LoadCheck check = gainers.getOrDefault(location, LoadCheck.NONE);
-            if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN && !estimator.isHostCode(location))
+            if (check.limit(CONTROL_ERRORS) == LoadCheck.Limit.UNKNOWN && !estimator.devices.isHostCode(location))
                 check = programCheck;
             shape = shape(
                     location, prediction, dossier.controllable ? check.limit(CONTROL_ERRORS) : LoadCheck.Limit.CODE);
@@ -122,6 +122,13 @@ final class Judge {
                         limited(measured.get(percent / Curve.FIT_STEP_PERCENT), most.applyAsDouble(percent)));
                 shape = shape == Shape.NOT_ENOUGH_DATA ? shape : Shape.PAYS_UNTIL;
                 doubts.add(Caveats.BEHIND_A_QUEUE);
+            }
+            if (shape != Shape.WORTH_NOTHING && estimator.devices.mayOutlast(location)) {
+                double firstStep = band.get(1).low();
+                band = band.stream()
+                        .map(each -> new Estimate(each.value(), Math.min(each.low(), firstStep), each.high()))
+                        .toList();
+                doubts.add(Caveats.BESIDE_A_DEVICE);
             }
             gain = band.get(Prediction.REPORTED_SPEEDUP / Curve.FIT_STEP_PERCENT);
         }

@@ -46,7 +46,7 @@ final class Rows {
             case THREAD -> Stream.of(slice.lane.role());
             case PROCESS -> Stream.of(stack.setting().process());
             case LOCK -> Stream.of(slice.lane.lock());
-            case LINE, CONTEXT -> Stream.empty();
+            case LINE, RANK, CONTEXT -> Stream.empty();
         };
     }
 }

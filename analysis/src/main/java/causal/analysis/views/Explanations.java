@@ -1,6 +1,7 @@
 package causal.analysis.views;
 
 import causal.analysis.estimation.Estimate;
+import causal.analysis.verdicts.Balance;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Lead;
 import causal.analysis.verdicts.Makeup;
@@ -19,6 +20,8 @@ import java.util.stream.Stream;
 
 /** The sentences that say why a figure is what it is. Each is empty where there is nothing to tell. */
 public final class Explanations {
+    private static final int SPANS_NAMED = 8;
+    private static final double MOSTLY_WORKING = 0.9;
     private static final double NOTABLE_SHARE = 0.05;
     private static final double PLAIN_SHARE = 0.9;
     private static final double LIMITING_SHARE = 0.4;
@@ -76,6 +79,28 @@ public final class Explanations {
                 + faults.gain()
                         .map(gain -> "If the program reused its memory and had none" + Outcome.sentence(ranking, gain))
                         .orElse("Reusing memory would spare them, but this run shows no clear gain from that.");
+    }
+
+    static String balance(Balance balance, Ranking ranking) {
+        if (balance.gain().low() <= 0 && balance.gain().value() < 2)
+            return "The ranks have even amounts of work, and the average one works %s of the time."
+                            .formatted(percent(balance.meanWork()))
+                    + (balance.meanWork() < MOSTLY_WORKING
+                            ? " The rest goes to messages, or to an imbalance that moves from rank to rank."
+                            : "");
+        List<Integer> busiest = balance.busiest();
+        List<String> spans = Units.spans(busiest);
+        String named = spans.stream().limit(SPANS_NAMED).collect(Collectors.joining(", "))
+                + (spans.size() > SPANS_NAMED ? " and others, " + busiest.size() + " in all," : "");
+        return (busiest.size() == 1 ? "Rank %s sets the pace: it works" : "Ranks %s set the pace: they work")
+                        .formatted(named)
+                + " %s of the time, and the average rank %s. With a perfect balance"
+                        .formatted(percent(balance.mostWork()), percent(balance.meanWork()))
+                + Outcome.sentence(ranking, balance.gain());
+    }
+
+    static String waiting(double work) {
+        return "It waits for other ranks and their messages %s of the time.".formatted(percent(1 - work));
     }
 
     static String kernels(List<Stack.Setting> launches, Names names) {

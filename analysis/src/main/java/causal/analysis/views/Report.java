@@ -2,6 +2,7 @@ package causal.analysis.views;
 
 import causal.analysis.estimation.Metric;
 import causal.analysis.verdicts.Analysis;
+import causal.analysis.verdicts.Balance;
 import causal.analysis.verdicts.Finding;
 import causal.analysis.verdicts.Gains;
 import causal.analysis.verdicts.Lead;
@@ -25,7 +26,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -118,11 +118,19 @@ public final class Report {
     public Ranking ranking(Metric metric) {
         return rankings.computeIfAbsent(metric, key -> {
             Ranking whole = gains(key).ranking(question.rows());
+            Optional<Balance> balance = gains(key).balance();
+            if (question.rows() == Location.Kind.RANK && balance.isPresent()) {
+                headlines.put(key, Explanations.balance(balance.get(), whole));
+                return ranking(key, question.rows());
+            }
             headlines.put(
                     key,
                     Wording.headline(whole, leads(key), question.rows(), names)
                             + PageFaults.of(gains(key))
                                     .map(faults -> Explanations.pageFaults(faults, whole))
+                                    .orElse("")
+                            + balance.filter(Balance::isPoor)
+                                    .map(poor -> " " + Explanations.balance(poor, whole))
                                     .orElse("")
                             + Explanations.interpreterLock(sampled.runningShareUnder(Location.INTERPRETER_LOCK)));
             return ranking(key, question.rows());
@@ -182,6 +190,12 @@ public final class Report {
         boolean isPuzzling = finding.shape() == Finding.Shape.WORTH_NOTHING
                 && finding.activity() == Stack.Activity.RUNNING
                 && finding.sampleShare() >= PUZZLING_SHARE;
+        if (finding.location().kind() == Location.Kind.RANK)
+            return gains(metric)
+                    .balance()
+                    .map(balance -> Explanations.waiting(balance.workOf(finding.location())))
+                    .stream()
+                    .toList();
         Optional<Pace> pace = isPuzzling ? paces.computeIfAbsent(metric, key -> Pace.of(gains(key))) : Optional.empty();
         return Stream.of(
                         Explanations.makeup(finding.makeup()),
@@ -216,15 +230,7 @@ public final class Report {
 
     /** The MPI ranks that run the location, as in "0-3, 7"; empty without MPI. */
     public String mpiRanks(Location location) {
-        List<Integer> ranks = profile.ranks().getOrDefault(location.fromAnyCaller(), List.of());
-        StringJoiner spans = new StringJoiner(", ");
-        int first = 0;
-        for (int last = 0; last < ranks.size(); last++) {
-            if (last + 1 < ranks.size() && ranks.get(last + 1) == ranks.get(last) + 1) continue;
-            spans.add(ranks.get(first) + (first == last ? "" : "-" + ranks.get(last)));
-            first = last + 1;
-        }
-        return spans.toString();
+        return String.join(", ", Units.spans(profile.ranks().getOrDefault(location.fromAnyCaller(), List.of())));
     }
 
     /** Where the location lies and which ranks run it; empty when nothing is known. */

@@ -3,6 +3,8 @@ package causal.analysis.views;
 import causal.analysis.estimation.Estimate;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 
 /** Numbers as people read them, the same in every locale. */
@@ -56,5 +58,17 @@ public final class Units {
     public static double round(double value, int decimals) {
         double scale = Math.pow(10, decimals);
         return Math.rint(value * scale) / scale + 0.0;
+    }
+
+    /** Rising numbers in runs, as in "0-3" and "7". */
+    static List<String> spans(List<Integer> numbers) {
+        var spans = new ArrayList<String>();
+        int first = 0;
+        for (int last = 0; last < numbers.size(); last++) {
+            if (last + 1 < numbers.size() && numbers.get(last + 1) == numbers.get(last) + 1) continue;
+            spans.add(numbers.get(first) + (first == last ? "" : "-" + numbers.get(last)));
+            first = last + 1;
+        }
+        return spans;
     }
 }

@@ -52,6 +52,7 @@ public final class Wording {
         if (ranking.findings().isEmpty()) {
             return switch (view) {
                 case LINE -> "No location has a result.";
+                case RANK -> "Only the throughput or the run time of an MPI job can be shown by rank.";
                 case LOCK -> "No sample fell in code that holds a lock.";
                 default -> "This profile does not record enough to be shown by " + key(view) + ".";
             };

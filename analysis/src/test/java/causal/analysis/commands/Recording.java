@@ -163,8 +163,8 @@ final class Recording {
 
     private Tally.Samples samples(Location location, Stack.Activity activity, double nanos) {
         String process = processes.getOrDefault(location, "");
-        var setting =
-                new Stack.Setting(process.isEmpty() ? "" : process + "#1", "", "", "", "", process, Stack.Kernel.NONE);
+        var setting = new Stack.Setting(
+                process.isEmpty() ? "" : process + "#1", "", "", "", "", process, Stack.Kernel.NONE, false);
         String own = functionOf(location);
         List<String> all = Stream.concat(frames.stream(), Stream.of(own)).toList();
         var stack = new Stack(all, location, Location.function(own), caller, activity, setting);

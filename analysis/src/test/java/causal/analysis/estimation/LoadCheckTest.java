@@ -41,4 +41,10 @@ class LoadCheckTest {
     void aStalledBaselineIsNoSignOfTimeToSpare() {
         assertThat(new LoadCheck(-30, 10, 1, 4).limit(REPORT_ERRORS)).isEqualTo(Limit.UNKNOWN);
     }
+
+    @Test
+    void gentleControlsThatCostNothingOutweighHardOnesThatSwampAPacedProgram() {
+        assertThat(new LoadCheck(80, 100, 9, 12, 6, 4).limit(REPORT_ERRORS)).isEqualTo(Limit.LOAD);
+        assertThat(new LoadCheck(80, 100, 9, 12, 6, 2).limit(REPORT_ERRORS)).isEqualTo(Limit.CODE);
+    }
 }

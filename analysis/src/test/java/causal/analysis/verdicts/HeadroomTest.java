@@ -49,7 +49,7 @@ class HeadroomTest {
     }
 
     private static Tally.Samples samples(String thread, Location line, String wokeAt, double share) {
-        var setting = new Stack.Setting(thread, "", wokeAt, "", "", "", Stack.Kernel.NONE);
+        var setting = new Stack.Setting(thread, "", wokeAt, "", "", "", Stack.Kernel.NONE, false);
         var stack = new Stack(List.of("work"), line, null, "", Stack.Activity.RUNNING, setting);
         long nanos = Math.round(share * RUN_NANOS);
         return new Tally.Samples(stack, nanos / 1_000_000, nanos);

@@ -127,7 +127,8 @@ final class JournalDecoder {
                 texts.get(3),
                 texts.get(4),
                 texts.get(5),
-                record.has("kernel") ? record.choice("kernel", Stack.Kernel.class) : Stack.Kernel.NONE);
+                record.has("kernel") ? record.choice("kernel", Stack.Kernel.class) : Stack.Kernel.NONE,
+                record.has("beside-device") && record.flag("beside-device"));
     }
 
     private LocationInfo source(Fields record) {
@@ -193,7 +194,24 @@ final class JournalDecoder {
             samples.add(new Tally.Samples(
                     defined(stacks, asWhole(rows.get(at))), asCount(rows.get(at + 1)), asCount(rows.get(at + 2))));
         }
-        return new Tally(record.whole("start"), record.whole("wall"), record.whole("pause"), visits(record), samples);
+        return new Tally(
+                record.whole("start"),
+                record.whole("wall"),
+                record.whole("pause"),
+                visits(record),
+                samples,
+                ranks(record));
+    }
+
+    private static List<Tally.RankWork> ranks(Fields record) {
+        List<?> rows = record.has("ranks") ? record.rows("ranks", 3) : List.of();
+        var ranks = new ArrayList<Tally.RankWork>(rows.size() / 3);
+        for (int at = 0; at < rows.size(); at += 3)
+            ranks.add(new Tally.RankWork(
+                    (int) Math.min(Integer.MAX_VALUE, asCount(rows.get(at))),
+                    asCount(rows.get(at + 1)),
+                    asCount(rows.get(at + 2))));
+        return ranks;
     }
 
     private static Reading reading(Fields record) {

@@ -21,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.LongStream;
 import java.util.zip.CRC32;
 
 /** Spells one run's records as lines. A name, location or stack is defined on a line before its first use. */
@@ -141,6 +142,12 @@ public final class JournalEncoder {
         stretch(tally.startNanos(), tally.wallNanos(), tally.pauseNanos());
         numbers("visits", visits);
         numbers("samples", rows);
+        if (!tally.ranks().isEmpty())
+            numbers(
+                    "ranks",
+                    tally.ranks().stream()
+                            .flatMapToLong(work -> LongStream.of(work.rank(), work.count(), work.nanos()))
+                            .toArray());
         end();
     }
 
@@ -287,6 +294,7 @@ public final class JournalEncoder {
             if (!texts.get(i).isEmpty()) field(SETTING_FIELDS.get(i), name(texts.get(i)));
         }
         if (setting.kernel() != Stack.Kernel.NONE) field("kernel", setting.kernel());
+        if (setting.isBesideDevice()) json.writeBooleanField("beside-device", true);
         numbers("frames", frames);
         if (location >= 0) field("location", location);
         if (function >= 0) field("function", function);

@@ -8,10 +8,23 @@ import java.nio.ByteBuffer;
 /** Reads one {@link JournalEncoder}'s lines as they arrive, in pieces of any size. Damaged records are skipped. */
 public final class RecordStream {
     private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private final RunSink sink;
+    private final Pool pool;
     private final JournalDecoder decoder;
 
     public RecordStream(RunSink sink) {
-        decoder = new JournalDecoder(sink, new Pool());
+        this(sink, new Pool());
+    }
+
+    private RecordStream(RunSink sink, Pool pool) {
+        this.sink = sink;
+        this.pool = pool;
+        decoder = new JournalDecoder(sink, pool);
+    }
+
+    /** For another encoder's lines. What both have spelled, such as a stack, is kept only once. */
+    public RecordStream another() {
+        return new RecordStream(sink, pool);
     }
 
     public void accept(ByteBuffer bytes) {

@@ -9,11 +9,13 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** Merges consecutive tallies into one. For one thread at a time. */
 public final class Tallies {
     private final Map<String, Long> visits = new LinkedHashMap<>();
     private final List<Tally.Samples> samples = new ArrayList<>();
+    private final Map<Integer, Tally.RankWork> ranks = new TreeMap<>();
     private final Map<Stack, Integer> rows;
     private boolean empty = true;
     private long startNanos;
@@ -39,6 +41,7 @@ public final class Tallies {
         wallNanos += tally.wallNanos();
         pauseNanos += tally.pauseNanos();
         for (Throughput point : tally.visits()) visits.merge(point.point(), point.visits(), Tallies::sum);
+        for (Tally.RankWork work : tally.ranks()) ranks.merge(work.rank(), work, Tally.RankWork::plus);
         for (Tally.Samples more : tally.samples()) {
             Integer row = rows.get(more.stack());
             if (row == null) {
@@ -60,7 +63,8 @@ public final class Tallies {
     public Tally drain() {
         var points = new ArrayList<Throughput>();
         visits.forEach((point, count) -> points.add(new Throughput(point, count)));
-        var merged = new Tally(startNanos, wallNanos, pauseNanos, points, samples);
+        var merged = new Tally(startNanos, wallNanos, pauseNanos, points, samples, List.copyOf(ranks.values()));
+        ranks.clear();
         visits.clear();
         samples.clear();
         rows.clear();

@@ -5,7 +5,7 @@ import causal.core.Tally;
 import causal.core.format.JournalEncoder;
 import causal.experiments.measuring.Subject;
 import causal.experiments.protocol.Mailbox;
-import causal.experiments.sampling.Collector;
+import causal.experiments.sampling.RankSets;
 import causal.experiments.scheduling.Trial;
 import causal.experiments.system.Clock;
 import causal.shim.Layout;
@@ -27,7 +27,8 @@ final class FollowingHost {
 
     private final Clock clock;
     private final Subject subject;
-    private final Collector collector;
+    private final List<LocationInfo> locations;
+    private final RankSets ranks;
     private final Mailbox mailbox;
     private final JournalEncoder encoder = HostMessages.encoder();
     private byte[] backlog = new byte[0];
@@ -37,10 +38,12 @@ final class FollowingHost {
     private long nextReportNanos = Long.MIN_VALUE;
     private int described;
 
-    FollowingHost(Clock clock, Subject subject, Collector collector, Mailbox mailbox) {
+    /** {@code locations} grows as the program runs. */
+    FollowingHost(Clock clock, Subject subject, List<LocationInfo> locations, RankSets ranks, Mailbox mailbox) {
         this.clock = clock;
         this.subject = subject;
-        this.collector = collector;
+        this.locations = locations;
+        this.ranks = ranks;
         this.mailbox = mailbox;
     }
 
@@ -74,10 +77,9 @@ final class FollowingHost {
 
     private void gather(JournalEncoder lines) throws IOException {
         Tally tally = subject.tally();
-        for (List<LocationInfo> all = collector.locations(); described < all.size(); described++)
-            lines.source(all.get(described));
+        while (described < locations.size()) lines.source(locations.get(described++));
         if (backlog.length < LONGEST_BACKLOG) lines.tally(tally);
-        for (var changed : collector.ranks().takeChanges().entrySet())
+        for (var changed : ranks.takeChanges().entrySet())
             lines.ranks(changed.getKey(), changed.getValue().stream().boxed().toList());
     }
 

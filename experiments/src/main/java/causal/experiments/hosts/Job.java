@@ -50,7 +50,12 @@ public final class Job {
         delegated = Ranks.withInnerStarter(settings, starter.environment());
         var remote = new RemoteTime(subject);
         others = new OtherHosts(table, new Reports(remote), remote, settings.speedups());
-        follower = new FollowingHost(Clock.REAL, subject, apparatus.collector(), table);
+        follower = new FollowingHost(
+                Clock.REAL,
+                subject,
+                apparatus.collector().locations(),
+                apparatus.collector().ranks(),
+                table);
     }
 
     /** What the other hosts have found counts as this one's. */
@@ -70,6 +75,7 @@ public final class Job {
         public void tally(Tally tally) {
             tally.samples().forEach(apparatus.collector()::addRemote);
             tally.samples().forEach(remote::add);
+            tally.ranks().forEach(apparatus.collector().ranks()::add);
         }
 
         @Override

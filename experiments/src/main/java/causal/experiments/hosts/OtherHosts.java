@@ -33,7 +33,7 @@ public final class OtherHosts implements Members {
     private static final long RETRY_NANOS = 2_000_000_000;
 
     private final Mailbox mailbox;
-    private final RunSink reports;
+    private final RecordStream reports;
     private final RemoteTime remote;
     private final int dilationPercent;
     private final Map<Integer, RecordStream> streams = new HashMap<>();
@@ -53,7 +53,7 @@ public final class OtherHosts implements Members {
     /** Their locations, samples and ranks go to {@code reports}, which tells {@code remote} of the samples. */
     public OtherHosts(Mailbox mailbox, RunSink reports, RemoteTime remote, List<Integer> speedups) {
         this.mailbox = mailbox;
-        this.reports = reports;
+        this.reports = new RecordStream(reports);
         this.remote = remote;
         dilationPercent = speedups.isEmpty()
                 ? USUAL_DILATION_PERCENT
@@ -159,7 +159,7 @@ public final class OtherHosts implements Members {
             int host = report.remaining() < HostMessages.REPORT_HEAD_BYTES ? 0 : report.getInt();
             if (host < 1 || host >= mailbox.hosts()) continue;
             followedSerials.put(host, report.getLong());
-            streams.computeIfAbsent(host, first -> new RecordStream(reports)).accept(report);
+            streams.computeIfAbsent(host, first -> reports.another()).accept(report);
         }
     }
 

@@ -100,7 +100,8 @@ public final class Observer implements Subject, AutoCloseable {
                 wallNanos,
                 Math.min(Point.increase(talliedPauseNanos, pauseNanos), wallNanos),
                 visited,
-                samples);
+                samples,
+                collector.ranks().takeWork());
         talliedNanos = now;
         talliedPauseNanos = pauseNanos;
         apparatus.places().observe(tally);

@@ -77,7 +77,8 @@ final class WholeRun extends Course {
     void observe(Tally tally) {
         long start = Math.max(firstNanos, Math.min(tally.startNanos(), lastNanos));
         long wall = Math.max(start, Math.min(tally.startNanos() + tally.wallNanos(), lastNanos)) - start;
-        var confined = new Tally(start, wall, Math.min(tally.pauseNanos(), wall), List.of(), tally.samples());
+        var confined =
+                new Tally(start, wall, Math.min(tally.pauseNanos(), wall), List.of(), tally.samples(), tally.ranks());
         logbook.add(confined);
         tellScheduler(confined);
     }

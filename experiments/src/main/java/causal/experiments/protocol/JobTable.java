@@ -48,9 +48,12 @@ public final class JobTable implements Mailbox {
         return get(Layout.JOB_HAS_ENDED_AT) != 0;
     }
 
-    /** Whether a device had mostly finished by the time that the program, after other work, came to wait for it. */
-    public boolean deviceFinishesFirst() {
-        return get(Layout.JOB_DEVICE_WAS_DONE_AT) > Math.max(10, get(Layout.JOB_DEVICE_WAS_BUSY_AT));
+    /** The linker's name of a sample's kernel. Empty if that is a code address. */
+    public Optional<String> kernelName(long kernel) {
+        long index = kernel - Layout.KERNEL_BY_NAME;
+        if (index < 0 || index >= Layout.NAMED_KERNELS) return Optional.empty();
+        int at = Layout.SHARED_JOB_AT + Layout.JOB_KERNELS_AT + (int) index * Layout.NAMED_SITE_BYTES;
+        return Optional.of(shared.getText(at + Layout.NAMED_SITE_NAME_AT, Layout.SITE_NAME_BYTES));
     }
 
     @Override

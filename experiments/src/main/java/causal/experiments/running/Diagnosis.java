@@ -7,7 +7,6 @@ import causal.experiments.launch.Executable;
 import causal.experiments.launch.Unreached;
 import causal.experiments.measuring.Apparatus;
 import causal.experiments.measuring.Observer;
-import causal.experiments.protocol.JobTable;
 import causal.experiments.recording.Recorder;
 import causal.experiments.sampling.PerfSamplers;
 import causal.shim.Layout;
@@ -59,7 +58,6 @@ final class Diagnosis {
             apparatus.modules().notes().forEach(recorder::note);
         noteLimits();
         apparatus.modules().runtimeNotes().forEach(recorder::note);
-        noteDevices();
         if (isFinal && !apparatus.modules().isEmpty()) apparatus.places().conclude();
         if (givesRunTime && isFinal) {
             unreached.explain().ifPresent(recorder::note);
@@ -140,14 +138,6 @@ final class Diagnosis {
             advice.append("\n    --progress ").append(word);
         }
         return advice.toString();
-    }
-
-    private void noteDevices() {
-        if (new JobTable(apparatus.shared()).deviceFinishesFirst()) {
-            recorder.note(
-                    "the device had mostly finished before the program waited for it, and when it did is not"
-                            + " known.\n  The gain of a line that overlaps the device holds only until the device is the slower.");
-        }
     }
 
     private void noteLimits() {

@@ -5,6 +5,7 @@ import causal.core.LocationInfo;
 import causal.core.Stack;
 import causal.core.Tally;
 import causal.experiments.code.CodeMap;
+import causal.experiments.protocol.JobTable;
 import causal.experiments.protocol.SampleRing;
 import causal.experiments.protocol.SampleRing.Sample;
 import causal.experiments.protocol.SharedMemory;
@@ -54,7 +55,7 @@ public final class Collector {
         this.perf = perf;
         ring = new SampleRing(shared);
         this.newLocations = newLocations;
-        stacks = new Stacks(code, loops, mode, this::describe);
+        stacks = new Stacks(new JobTable(shared), code, loops, mode, this::describe);
         regionNames = new RegionNames(shared, code);
     }
 
@@ -127,7 +128,7 @@ public final class Collector {
         sums[0]++;
         sums[1] += sample.weightNanos();
         samples++;
-        ranks.add(stack, sample.rank());
+        ranks.add(stack, sample);
         if (stack.location() != null) samplesInScope++;
         else if (sample.has(Layout.SAMPLE_BROKEN)) failedUnwinds++;
     }

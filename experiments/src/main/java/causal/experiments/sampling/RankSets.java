@@ -2,23 +2,40 @@ package causal.experiments.sampling;
 
 import causal.core.Location;
 import causal.core.Stack;
+import causal.core.Tally;
+import causal.experiments.protocol.SampleRing.Sample;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** The MPI ranks that have been sampled in each location. */
+/** What the samples say of MPI ranks: which have run each location, and how much each has worked. */
 public final class RankSets {
     private static final int MOST_RANKS = 1 << 24;
 
     private final Map<Location, BitSet> ranks = new HashMap<>();
     private final Set<Location> changed = new HashSet<>();
+    private final Map<Integer, Tally.RankWork> work = new TreeMap<>();
 
-    void add(Stack stack, int rank) {
-        add(stack.location(), rank);
-        add(stack.function(), rank);
+    void add(Stack stack, Sample sample) {
+        add(stack.location(), sample.rank());
+        add(stack.function(), sample.rank());
+        if (sample.tid() == sample.pid()) add(new Tally.RankWork(sample.rank(), 1, sample.weightNanos()));
+    }
+
+    public void add(Tally.RankWork more) {
+        if (more.rank() >= 0 && more.rank() < MOST_RANKS) work.merge(more.rank(), more, Tally.RankWork::plus);
+    }
+
+    /** Since the last call. */
+    public List<Tally.RankWork> takeWork() {
+        List<Tally.RankWork> taken = List.copyOf(work.values());
+        work.clear();
+        return taken;
     }
 
     public void add(@Nullable Location location, int rank) {

@@ -5,6 +5,8 @@ import causal.core.LocationInfo;
 import causal.core.Stack;
 import causal.experiments.code.CodeMap;
 import causal.experiments.code.elf.CodeBlock;
+import causal.experiments.code.elf.Demangler;
+import causal.experiments.protocol.JobTable;
 import causal.experiments.protocol.SampleRing.Sample;
 import causal.shim.Layout;
 import java.util.ArrayList;
@@ -22,11 +24,15 @@ final class Stacks {
     private static final int CACHE_SLOTS = 1 << 13;
     private static final int MOST_STACKS = 20_000;
 
-    private static final int TELLING_FLAGS =
-            Layout.SAMPLE_DEVICE | Layout.SAMPLE_WAITING | Layout.SAMPLE_SYSTEM_CALL | Layout.SAMPLE_PAGE_FAULT;
+    private static final int TELLING_FLAGS = Layout.SAMPLE_DEVICE
+            | Layout.SAMPLE_BESIDE_DEVICE
+            | Layout.SAMPLE_WAITING
+            | Layout.SAMPLE_SYSTEM_CALL
+            | Layout.SAMPLE_PAGE_FAULT;
 
     private final ThreadNames threads = new ThreadNames();
     private final TaskNames tasks = new TaskNames();
+    private final JobTable job;
     private final CodeMap code;
     private final Loops loops;
     private final Location.Kind mode;
@@ -40,7 +46,8 @@ final class Stacks {
     private final long[] addresses = new long[CACHE_SLOTS];
     private final CodeBlock.@Nullable Range[] ranges = new CodeBlock.Range[CACHE_SLOTS];
 
-    Stacks(CodeMap code, Loops loops, Location.Kind mode, Consumer<LocationInfo> newLocations) {
+    Stacks(JobTable job, CodeMap code, Loops loops, Location.Kind mode, Consumer<LocationInfo> newLocations) {
+        this.job = job;
         this.code = code;
         this.loops = loops;
         this.mode = mode;
@@ -116,10 +123,7 @@ final class Stacks {
             List<String> names = innermostFirst.get(i).frames();
             if (!names.isEmpty()) callee = names.get(0);
         }
-        if (sample.kernel() != 0) {
-            List<String> names = rangeAt(sample.kernel()).frames();
-            callee = names.isEmpty() ? "" : names.get(0).replace("__device_stub__", "");
-        }
+        if (sample.has(Layout.SAMPLE_DEVICE) && sample.wokeAt() != 0) callee = kernelName(sample.kernel());
         Stack.Kernel kernel = sample.has(Layout.SAMPLE_PAGE_FAULT)
                 ? Stack.Kernel.PAGE_FAULT
                 : sample.has(Layout.SAMPLE_SYSTEM_CALL) ? Stack.Kernel.SYSTEM_CALL : Stack.Kernel.NONE;
@@ -130,7 +134,17 @@ final class Stacks {
                 library,
                 callee,
                 thread.process(),
-                kernel);
+                kernel,
+                sample.has(Layout.SAMPLE_BESIDE_DEVICE));
+    }
+
+    private String kernelName(long kernel) {
+        if (kernel == 0) return "";
+        return job.kernelName(kernel)
+                .map(Demangler::demangle)
+                .or(() -> rangeAt(kernel).frames().stream().findFirst())
+                .orElse("")
+                .replace("__device_stub__", "");
     }
 
     /** Empty outside the scope: a library's own locks are part of its calls. */

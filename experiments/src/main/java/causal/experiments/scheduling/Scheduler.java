@@ -191,7 +191,7 @@ public final class Scheduler {
                 !point.latency,
                 estimator.fidelity,
                 quotaPeriodNanos > 0,
-                estimator.waitsForDevice,
+                estimator.devices.areWaitedFor,
                 Stream.concat(wide.stream(), Stream.ofNullable(leader)).toList());
         if (slow == null && survey != null && tail.isOwedATurn()) {
             var field = Stream.concat(shortlist.stream(), wide.stream()).toList();

@@ -64,7 +64,8 @@ class HostsTest {
     @Test
     void recordsArriveInPiecesOfAnySize() {
         var stack = new Stack(List.of("main", "f"), LINE, Location.function("f"), "main.c:2", Stack.Activity.DEVICE);
-        var sent = new Tally(0, 9, 0, List.of(), List.of(new Tally.Samples(stack, 5, 6)));
+        var sent = new Tally(
+                0, 9, 0, List.of(), List.of(new Tally.Samples(stack, 5, 6)), List.of(new Tally.RankWork(70_000, 5, 6)));
         var received = new ArrayList<Tally>();
         var stream = new RecordStream(new RunSink() {
             @Override
@@ -75,6 +76,16 @@ class HostsTest {
         for (byte each : HostMessages.spell(HostMessages.encoder(), lines -> lines.tally(sent)))
             stream.accept(ByteBuffer.wrap(new byte[] {each}));
         assertThat(received).containsExactly(sent);
+    }
+
+    @Test
+    void moreHostsThanTheInboxHoldsAgreeAndAllTheirRanksAreHeardOf() {
+        var job = new SimulatedJob(100);
+        job.run(2);
+
+        assertThat(job.failed).isZero();
+        assertThat(job.agreed).isGreaterThan(10);
+        assertThat(job.received.drain().ranks()).hasSize(99 * SimulatedHost.RANKS);
     }
 
     @Test

@@ -44,7 +44,8 @@ final class Model {
 
     Model with(int line, String function, String caller, int thread, double milliseconds, int phase) {
         var activity = thread == SLEEPER ? Stack.Activity.WAITING : Stack.Activity.RUNNING;
-        var setting = new Stack.Setting("model#" + (hidesThreads ? 0 : thread), "", "", "", "", "", Stack.Kernel.NONE);
+        var setting =
+                new Stack.Setting("model#" + (hidesThreads ? 0 : thread), "", "", "", "", "", Stack.Kernel.NONE, false);
         Stack stack = line == 0
                 ? new Stack(List.of("library"), null, null, "", activity, setting)
                 : new Stack(

@@ -30,7 +30,7 @@ final class QueueSimulation {
     /** A line that runs for this share of the requests. Line 0 stands for a stall of the machine. */
     record Step(int line, double chance, double milliseconds) {
         Stack stack() {
-            var setting = new Stack.Setting("server#1", "", "", "", "", "", Stack.Kernel.NONE);
+            var setting = new Stack.Setting("server#1", "", "", "", "", "", Stack.Kernel.NONE, false);
             return new Stack(
                     List.of("serve"),
                     Model.line(line),

@@ -9,6 +9,7 @@ const VIEW_NAMES = {
   module: "Modules",
   thread: "Threads",
   process: "Processes",
+  rank: "Ranks",
   lock: "Locks",
 };
 const naturalOrder = new Intl.Collator("en", { numeric: true }).compare;
@@ -164,7 +165,9 @@ function tagsOf(finding) {
 function rowSummary(finding) {
   const thin = finding.shape === "not_enough_data";
   const tick = withAttributes(el("input.tick"), { type: "checkbox", "aria-label": `Add ${finding.name} to the plan` });
-  Object.assign(tick, { disabled: finding.fit.gain.length === 0, checked: plannedPercents().has(planKey(finding)) });
+  // Nothing says how much of a line's time is one rank's, so the two cannot be planned together.
+  const canBePlanned = finding.fit.gain.length > 0 && finding.kind !== "rank";
+  Object.assign(tick, { disabled: !canBePlanned, checked: plannedPercents().has(planKey(finding)) });
   return el(
     thin ? "summary.row.thin" : "summary.row",
     el("span.rank", finding.rank && !finding.path ? String(finding.rank) : "–"),

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the linker's names into those of the source, for C++, Rust's legacy scheme and gfortran's modules. */
-final class Demangler {
+public final class Demangler {
     /** The C++ library's demangler keeps its work on the stack. */
     private static final int LONGEST_NAME = 4096;
 
@@ -34,7 +34,7 @@ final class Demangler {
     private Demangler() {}
 
     /** The name of the function that this symbol is, or is a clone or part of. */
-    static String demangle(String symbol) {
+    public static String demangle(String symbol) {
         String name = withoutClone(symbol);
         if (!name.startsWith("_") || name.length() > LONGEST_NAME) return name;
         Matcher fortran = FORTRAN.matcher(name);
