@@ -45,7 +45,7 @@ fit_limits() {
     while read -r _ first second third _; do
         case "$first $second $third" in
         "processes "[0-9]*) require "$second" 20 "processes and threads" u ;;
-        "open files "[0-9]*) require "$third" 24 "open files" n ;;
+        "open files "[0-9]*) require "$third" 32 "open files" n ;;
         "data size "[0-9]*)
             require $((third / 1024)) $((192 * 1024)) data d
             heap=-Xms${least_mb}m

@@ -32,7 +32,12 @@ enum {
     PLAN_SLOTS = 4,
     SYSTEM_CALLS = 512,
     FORBIDDEN_CALL_ERROR = 1000, /* in place of errno, for a call that a seccomp filter forbids */
-    FRAME_SOURCE_BYTES = 25 << 20,
+    /* The JVM's part of frame_source_memory comes first, and the others begin here. Interpreted code is a module. */
+    PYTHON_MEMORY_AT = 17 << 20,
+    GO_PROGRAMS_AT = 25 << 20,
+    FRAME_SOURCE_BYTES = GO_PROGRAMS_AT + (512 << 10),
+    JAVA_MODULE = 1 << 14,
+    PYTHON_MODULE,
     /* A code address is a module's id above an address in its file. Module 0 is code that no file holds. */
     MODULE_SHIFT = 48,
     /* Rates and shares are fractions of 1 << FRACTION_BITS. */

@@ -53,9 +53,8 @@ struct go_program {
     struct go_hook hooks[MAX_GO_HOOKS]; /* in the order of their events */
 };
 
-/* It takes the end of the frame sources' memory. */
-enum { GO_PROGRAMS_AT = FRAME_SOURCE_BYTES - MAX_GO_PROGRAMS * sizeof(struct go_program) };
-_Static_assert(FRAME_SOURCE_BYTES - GO_PROGRAMS_AT <= 512 << 10, "Go's part reaches into the others'");
+_Static_assert(GO_PROGRAMS_AT + MAX_GO_PROGRAMS * sizeof(struct go_program) <= FRAME_SOURCE_BYTES,
+               "Go's part does not fit");
 
 static inline struct go_program *go_programs(struct shared *memory) {
     return (struct go_program *)(memory->frame_source_memory + GO_PROGRAMS_AT);

@@ -7,14 +7,12 @@
 
 enum {
     /* Java code is a module of its own. An address in it is a method's number above a bytecode index. */
-    JAVA_MODULE = 1 << 14,
     JAVA_METHOD_SHIFT = 16,
     COLLECTOR_METHOD = 0, /* stands for the garbage collector */
     MAX_JAVA_METHODS = 60000,
     MAX_JVMS = 64,
     JAVA_TEXT_BYTES = 16 << 20,
     JAVA_PATH_BYTES = 4096,
-    JAVA_MEMORY_BYTES = 17 << 20,
 };
 
 /* A text is given by its offset in `text` plus one, and is 0 until it is written. Its fields are lines. */
@@ -30,7 +28,7 @@ struct java {
     char text[JAVA_TEXT_BYTES];
 };
 
-_Static_assert(sizeof(struct java) <= JAVA_MEMORY_BYTES, "the JVM's part does not fit");
+_Static_assert(sizeof(struct java) <= PYTHON_MEMORY_AT, "the JVM's part does not fit");
 static inline struct java *jvm_memory(struct shared *memory) { return (struct java *)memory->frame_source_memory; }
 
 /* clang-format off */

@@ -30,7 +30,7 @@
     BOTH(F, Send) BOTH(F, Ssend) BOTH(F, Rsend) BOTH(F, Bsend) BOTH(F, Recv) BOTH(F, Mrecv) BOTH(F, Sendrecv)          \
     BOTH(F, Sendrecv_replace) F(PMPI_Probe) F(PMPI_Mprobe) F(PMPI_Iprobe) F(PMPI_Improbe) F(PMPI_Wait)                 \
     F(PMPI_Waitall) F(PMPI_Waitany) F(PMPI_Waitsome) F(PMPI_Test) F(PMPI_Testall) F(PMPI_Testany) F(PMPI_Testsome)     \
-    F(PMPI_Request_get_status) F(PMPI_Parrived) F(PMPI_Buffer_detach) F(PMPI_Win_fence) F(PMPI_Win_start)              \
+    F(PMPI_Request_get_status) F(PMPI_Parrived) F(PMPI_Buffer_detach) F(PMPI_Win_sync) F(PMPI_Win_fence) F(PMPI_Win_start)              \
     F(PMPI_Win_complete) F(PMPI_Win_wait) F(PMPI_Win_test) F(PMPI_Win_lock) F(PMPI_Win_lock_all) F(PMPI_Win_unlock)    \
     F(PMPI_Win_unlock_all) F(PMPI_Win_flush) F(PMPI_Win_flush_all) F(PMPI_Win_flush_local)                             \
     F(PMPI_Win_flush_local_all) F(PMPI_Win_create) F(PMPI_Win_allocate) F(PMPI_Win_allocate_shared) F(PMPI_Win_free)   \

@@ -1,11 +1,10 @@
 /* The part of the shared memory for Python programs. */
 #pragma once
-#include "runtimes/jvm/layout.h"
+#include "protocol/layout.h"
 
 enum {
     /* Python code is a module of its own. An address in it is a code object's number above an offset in its bytecode.
      */
-    PYTHON_MODULE = JAVA_MODULE + 1,
     PYTHON_CODE_SHIFT = 24,
     INTERPRETER_LOCK_CODE = 0, /* stands for the interpreter's lock */
     MAX_PYTHON_CODES = 1 << 16,
@@ -31,8 +30,7 @@ struct python {
     _Alignas(8) char text[PYTHON_TEXT_BYTES];
 };
 
-enum { PYTHON_MEMORY_AT = JAVA_MEMORY_BYTES };
-_Static_assert(PYTHON_MEMORY_AT + sizeof(struct python) <= FRAME_SOURCE_BYTES, "Python's part does not fit");
+_Static_assert(PYTHON_MEMORY_AT + sizeof(struct python) <= GO_PROGRAMS_AT, "Python's part does not fit");
 static inline struct python *python_memory(struct shared *memory) {
     return (struct python *)(memory->frame_source_memory + PYTHON_MEMORY_AT);
 }

@@ -235,6 +235,8 @@ class PythonTest {
                 .toList();
         Command.Result result = new Command(
                         folder,
+                        // A build in the background has inherited an ignored SIGINT, under which the suite fails.
+                        List.of("env", "--default-signal=INT"),
                         Product.LAUNCHER,
                         "-S",
                         "test",
