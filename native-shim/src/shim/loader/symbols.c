@@ -135,7 +135,7 @@ static uint32_t index_of(const struct tables *tables, const char *name, const ch
 
 static void *find(const struct tables *tables, const char *name, const char *version) {
     uint32_t index = index_of(tables, name, version);
-    if (!index) return NULL;
+    if (!index || !tables->symbols) return NULL;
     void *address = (void *)(tables->library->l_addr + tables->symbols[index].st_value);
     bool indirect = ELF64_ST_TYPE(tables->symbols[index].st_info) == STT_GNU_IFUNC;
     return indirect ? ((void *(*)(unsigned long))address)(getauxval(AT_HWCAP)) : address;

@@ -41,7 +41,7 @@ static bool read_table(struct reader *reader, uintptr_t field, struct text *text
 static uint64_t hash_of(uint64_t hash, uintptr_t start, size_t bytes) {
     struct reader checked = {.end = UINTPTR_MAX};
     for (uint64_t at = 0, word = 0; at < bytes; at += sizeof word) {
-        read_bytes(&checked, start + at, min_of(sizeof word, bytes - at), &word);
+        read_bytes(&checked, start + at, min_of(sizeof word, (int64_t)(bytes - at)), &word);
         hash = mix(hash, word);
     }
     return hash;

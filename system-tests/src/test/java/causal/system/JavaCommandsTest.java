@@ -58,8 +58,8 @@ class JavaCommandsTest {
                 script,
                 Files.readString(Product.STAGE.resolve("lib/rocprof-sys-causal/java.sh"))
                         .replace("/usr/bin/java", "./none"));
-        Command start =
-                new Command(folder, "/bin/sh", "-c", "prefix=.; . ./java.sh; run_java Main", "report").env("PATH", folder);
+        Command start = new Command(folder, "/bin/sh", "-c", "prefix=.; . ./java.sh; run_java Main", "report")
+                .env("PATH", folder);
 
         Command.Result missing = start.env("JAVA_HOME", "").run();
         assertThat(missing.status()).isEqualTo(1);

@@ -37,11 +37,11 @@ public final class Balance {
         double scale = Math.max(
                 1,
                 sampled.stream()
-                        .mapToDouble(rank -> shareOfNanos.applyAsDouble(rank.nanos()))
+                        .mapToDouble(rank -> shareOfNanos.applyAsDouble((double) rank.nanos()))
                         .max()
                         .orElse(1));
         for (Tally.RankWork rank : sampled) {
-            double share = shareOfNanos.applyAsDouble(rank.nanos()) / scale;
+            double share = shareOfNanos.applyAsDouble((double) rank.nanos()) / scale;
             double error = Math.hypot(LEAST_ERROR, share * Math.sqrt((1 - share) / Math.max(1, rank.count())));
             ranks.put(Location.of(Location.Kind.RANK, "rank " + rank.rank()), new Work(rank.rank(), share, error));
         }

@@ -20,6 +20,7 @@ public final class Overlaps {
      * @param gains along its curve
      * @param isRival whether it is a context that would become the limit unless it got faster too
      */
+    @SuppressWarnings("ArrayRecordComponent") // never compared or hashed
     public record Target(double[] gains, boolean isRival) {}
 
     /**
@@ -33,7 +34,7 @@ public final class Overlaps {
     private final Gains gains;
     private final List<Target> targets = new ArrayList<>();
     private final List<Part> parts = new ArrayList<>();
-    private final Map<Slice, Integer> indices = new IdentityHashMap<>();
+    private final IdentityHashMap<Slice, Integer> indices = new IdentityHashMap<>();
 
     public Overlaps(Gains gains) {
         this.gains = gains;

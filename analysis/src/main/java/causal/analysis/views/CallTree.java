@@ -4,6 +4,7 @@ import causal.analysis.estimation.Roles;
 import causal.analysis.verdicts.StackGain;
 import causal.core.Location;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ public final class CallTree {
         public final int parent;
 
         private final Map<Step, Integer> children = new HashMap<>(2);
-        private final double[] nanos = new double[StackGain.Worth.values().length];
+        private final Map<StackGain.Worth, Double> nanos = new EnumMap<>(StackGain.Worth.class);
         private double gain;
         private double sureGain;
 
@@ -30,7 +31,7 @@ public final class CallTree {
         }
 
         public double nanos(StackGain.Worth worth) {
-            return nanos[worth.ordinal()];
+            return nanos.getOrDefault(worth, 0.0);
         }
 
         public double gain() {
@@ -43,7 +44,7 @@ public final class CallTree {
         }
 
         private void add(StackGain stack) {
-            nanos[stack.worth().ordinal()] += stack.nanos();
+            nanos.merge(stack.worth(), (double) stack.nanos(), Double::sum);
             gain += stack.gain();
             if (stack.worth() == StackGain.Worth.PAYS) sureGain += stack.gain();
         }

@@ -1,7 +1,5 @@
 package causal.experiments.hosts;
 
-import java.lang.ref.Reference;
-
 /** What leading a job costs as the job grows. {@code benchmarks/many-hosts} runs it. */
 final class ManyHosts {
     private static final int SECONDS = 60;
@@ -19,7 +17,6 @@ final class ManyHosts {
         job.run(SECONDS);
         job.dismissFollowers();
         double[] costs = {job.leaderNanos / 1e7 / SECONDS, (heldBytes() - before) / 1e6, job.bytes / 1e6 / SECONDS};
-        Reference.reachabilityFence(job);
         System.out.printf("%6d%18.1f%12.1f%15.2f%9d%8d%n", hosts, costs[0], costs[1], costs[2], job.agreed, job.failed);
         if (job.failed > 0) System.exit(1);
         return costs;
@@ -27,7 +24,7 @@ final class ManyHosts {
 
     public static void main(String[] arguments) {
         new SimulatedJob(16).run(SECONDS);
-        System.out.println(" hosts  % of a processor  memory, MB  traffic, MB/s  windows  failed");
+        System.out.println(" hosts      processor, %  memory, MB  traffic, MB/s  windows  failed");
         int fewest = 16;
         double[] least = costs(fewest);
         boolean isLinear = true;
