@@ -2,6 +2,7 @@
 #include "workload.h"
 
 #include <mpi.h>
+#include <unistd.h>
 
 enum { HALO = 512 };
 
@@ -124,6 +125,8 @@ int main(int count, char **words) {
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     int status = run_workload(count, words, ALL, agreed, rank == 0);
+    /* Over TCP, MPICH 4.0 hangs if one rank ends while another is still receiving. */
+    usleep(100000);
     MPI_Finalize();
     return status;
 }

@@ -137,6 +137,16 @@ class GainsTest {
 
     @Test
     @Tag("slow")
+    void aWaitInAStaticRuntimeGainsWhatAFasterDeviceWould() {
+        Path runtime = work.build("gcc", "stand-in.o", "-c", "-g0", WORKLOADS.resolve("stand_in.c"));
+        Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, WORKLOADS.resolve("gpu.c"), runtime);
+        List<Finding> findings = findings(LAUNCHER, "--", app, "spinning-wait", 2000, "run", SECONDS);
+        assertThat(gain(findings, Location.of(Location.Kind.FUNCTION, "hipDeviceSynchronize")))
+                .isBetween(15.0, 35.0);
+    }
+
+    @Test
+    @Tag("slow")
     void theIntervalOfHostCodeThatOutlastsItsKernelHoldsTheTruth() {
         Path source = WORKLOADS.resolve("gpu.c");
         Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", WORKLOADS.resolve("stand_in.c"));

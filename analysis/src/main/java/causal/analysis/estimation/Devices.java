@@ -7,6 +7,7 @@ import java.util.function.Predicate;
 /** What the samples say of the program's use of GPUs. No pause slows one, and not every launch can be seen. */
 public final class Devices {
     private static final double NOTABLE_SHARE = 0.02;
+    private static final double BUSY_SHARE = 0.85;
 
     /** Host code may then hide behind a kernel, so it is judged by really slowing it too. */
     public final boolean areWaitedFor;
@@ -38,6 +39,20 @@ public final class Devices {
 
     private double shareOf(Location location, Predicate<Stack> isWanted) {
         return nanosOf(stack -> isWanted.test(stack) && sampled.holds(location, stack)) / sampled.in(location).nanos;
+    }
+
+    /**
+     * Whether it waits for a device in a runtime that the shim cannot follow. A pause inside such a wait leaves the device
+     * running and costs nothing, so it says nothing about the load.
+     */
+    boolean absorbsSlowdowns(Location location) {
+        return areWaitedFor && !hasSeenLaunches && shareOf(location, Devices::waits) > 0.5;
+    }
+
+    /** Whether work and the device leave the program no time to spare, so that no load can be setting its rate. */
+    boolean fillTheTime() {
+        return nanosOf(stack -> stack.activity() != Stack.Activity.WAITING)
+                > BUSY_SHARE * (sampled.wallNanos - sampled.pauseNanos);
     }
 
     /** Whether it may hide behind a kernel. */

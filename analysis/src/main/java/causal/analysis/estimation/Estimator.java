@@ -100,9 +100,12 @@ public final class Estimator {
                         ? SampledTime.ofAll(evidence.runs)
                         : SampledTime.whileVisited(evidence.runs, point);
         locations.forEach(sampled::define);
+        devices = new Devices(sampled, evidence.gauge.isThroughput());
+        evidence.dossiers.forEach((location, dossier) -> {
+            if (devices.absorbsSlowdowns(location)) dossier.dropControls(devices.fillTheTime());
+        });
         Twins.pool(evidence, sampled);
         mostFactor = SideEffects.mostFactor(evidence.runs, sampled);
-        devices = new Devices(sampled, evidence.gauge.isThroughput());
         turnFactor = SideEffects.ofTakingTurns(sampled);
         allBaselines = UnpairedLevels.Reference.of(evidence.baselines, evidence.gauge);
         stalls = new Stalls(evidence.blanks, !evidence.gauge.isThroughput());

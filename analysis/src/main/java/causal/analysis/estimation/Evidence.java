@@ -79,6 +79,14 @@ public final class Evidence {
             others.addAll(own);
         }
 
+        void dropControls(boolean needsNone) {
+            experiments.removeIf(Experiment::isControl);
+            controls.clear();
+            selfTests.clear();
+            corrected.clear();
+            controllable &= !needsNone;
+        }
+
         public boolean isPaired() {
             return 2 * pairedSpeedups > speedups;
         }
