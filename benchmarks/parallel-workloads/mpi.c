@@ -126,7 +126,7 @@ int main(int count, char **words) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     int status = run_workload(count, words, ALL, agreed, rank == 0);
     /* Over TCP, MPICH 4.0 hangs if one rank ends while another is still receiving. */
-    usleep(100000);
+    usleep(30000);
     MPI_Finalize();
     return status;
 }

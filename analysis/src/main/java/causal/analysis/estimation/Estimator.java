@@ -120,9 +120,7 @@ public final class Estimator {
                         stalls.tame(
                                 WindowLengths.evened(unbiased(contrasts)),
                                 share(location, Objects.requireNonNull(evidence.dossiers.get(location)), roughNanos))));
-        usualNanos = evidence.gauge.isThroughput()
-                ? sampled.wallNanos - ExperimentCost.nanos(evidence, sampled, tamed)
-                : roughNanos;
+        usualNanos = evidence.gauge.isThroughput() ? timeWithoutExperiments(point, tamed) : roughNanos;
         Scatter common = stalls.blankScatter().worthAtMost(PairedLevels.BORROWED_FREEDOM);
         for (var entry : evidence.dossiers.entrySet()) {
             Stalls.Tamed contrasts = tamed.get(entry.getKey());
@@ -141,6 +139,14 @@ public final class Estimator {
             evidence.dossiers.forEach(this::weighControls);
         if (devices.areWaitedFor) evidence.dossiers.forEach(this::boundByCost);
         if (fidelity.misleads()) evidence.dossiers.forEach(this::correct);
+    }
+
+    private double timeWithoutExperiments(String point, Map<Location, Stalls.Tamed> tamed) {
+        // Between windows, hosts change their plan at different moments, and no pause records what that costs.
+        double byVisits = sampled.visitsAt(point) * allBaselines.nanosEach();
+        return spansHosts && Double.isFinite(byVisits) && byVisits > 0
+                ? byVisits
+                : sampled.wallNanos - ExperimentCost.nanos(evidence, sampled, tamed);
     }
 
     /** The contrasts that were long enough. What misled about one location misleads about the contexts too. */

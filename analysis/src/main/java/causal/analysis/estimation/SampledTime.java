@@ -69,6 +69,7 @@ public final class SampledTime {
     double wallNanos;
     double pauseNanos;
     private final Map<String, Double> requests = new HashMap<>();
+    private final Map<String, Double> visits = new HashMap<>();
 
     public static SampledTime ofAll(List<Run> runs) {
         var time = new SampledTime();
@@ -132,13 +133,20 @@ public final class SampledTime {
         return requests.getOrDefault(point, 0.0);
     }
 
+    double visitsAt(String point) {
+        return visits.getOrDefault(point, 0.0);
+    }
+
     public void add(Tally tally) {
         add(tally, 1);
     }
 
     private void add(Tally tally, double requestShare) {
-        for (Throughput counted : tally.visits())
+        double visitShare = requestShare < 1 ? 1 - requestShare : 1;
+        for (Throughput counted : tally.visits()) {
             requests.merge(counted.point(), requestShare * counted.visits(), Double::sum);
+            visits.merge(counted.point(), visitShare * counted.visits(), Double::sum);
+        }
         wallNanos += tally.wallNanos();
         pauseNanos += tally.pauseNanos();
         for (Tally.RankWork work : tally.ranks()) ranks.merge(work.rank(), work, Tally.RankWork::plus);

@@ -13,6 +13,8 @@ import java.util.function.ToDoubleFunction;
 final class MessageTime {
     private static final int FEWEST_PAIRS = 3;
     private static final int REMEMBERED_PAIRS = 15;
+    /** The drivers take about this much from ranks that fill a host. That hides in the pauses too, and is not the job's. */
+    private static final double DRIVERS_SHARE = 0.03;
 
     private record Pair(double trueNanos, double missingNanos) {}
 
@@ -28,7 +30,7 @@ final class MessageTime {
         if (visits(plain) == 0 || visits(slowed) == 0) return false;
         double trueNanos = (double) plain.wallNanos() / visits(plain);
         double virtualNanos = slowed.wallNanos() * (100 - dilationPercent) / 100.0 / visits(slowed);
-        pairs.add(new Pair(trueNanos, trueNanos - virtualNanos));
+        pairs.add(new Pair(trueNanos, (1 - DRIVERS_SHARE) * trueNanos - virtualNanos));
         if (pairs.size() > REMEMBERED_PAIRS) pairs.remove();
         return true;
     }

@@ -91,6 +91,7 @@ class HostsTest {
     @Test
     void theTimeOfMessagesIsFoundDespiteOneStall() {
         // A step is 80 of work and 20 of messages. At half speed it takes 180, which is 90 of virtual time.
+        // Of the 10 that are missing, 3 are put down to the drivers.
         var messages = new MessageTime("step");
         messages.add(window(1000, 10), window(1800, 10), 50);
         messages.add(window(1000, 10), window(9000, 10), 50);
@@ -100,7 +101,7 @@ class HostsTest {
         assertThat(messages.missingShare()).isZero();
         messages.add(window(1000, 10), window(1800, 10), 50);
 
-        assertThat(messages.missingShare()).isCloseTo(0.1, within(1e-9));
-        assertThat(messages.missingNanosIn(window(1, 30))).isEqualTo(300);
+        assertThat(messages.missingShare()).isCloseTo(0.07, within(1e-9));
+        assertThat(messages.missingNanosIn(window(1, 30))).isEqualTo(210);
     }
 }
