@@ -4,6 +4,7 @@ import causal.core.Location;
 import causal.core.NativePaths;
 import causal.core.NativeText;
 import causal.experiments.code.elf.CodeBlock;
+import causal.experiments.code.elf.Front;
 import causal.experiments.code.elf.NativeModule;
 import causal.experiments.code.elf.Scope;
 import causal.experiments.code.elf.ScopeRules;
@@ -41,6 +42,8 @@ public final class Modules implements AutoCloseable {
     private final Scope scope;
     private final Map<Integer, String> fileNames = new HashMap<>();
     private final Map<Integer, Optional<NativeModule>> opened = new HashMap<>();
+    private final List<Front> fronts = new ArrayList<>();
+    private int searchedForFronts;
 
     public Modules(SharedMemory shared, List<FrameSource> sources, Scope scope) {
         this.sources = sources;
@@ -57,18 +60,34 @@ public final class Modules implements AutoCloseable {
         if (entry.isEmpty()) return Optional.empty();
         Optional<NativeModule> module =
                 open(entry.get(), held.fileOf(id), scope, entry.get().executable());
+        if (module.isPresent() && !module.get().inScope() && isBehindAFront(entry.get(), module.get())) {
+            module.get().close();
+            module = open(entry.get(), held.fileOf(id), scope, true);
+        }
         opened.put(id, module);
         return module;
+    }
+
+    private boolean isBehindAFront(ModuleTable.Entry entry, NativeModule library) {
+        if (entry.executable() || scope.namesCode()) return false;
+        while (searchedForFronts < table.count()) {
+            ModuleTable.Entry next = table.get(searchedForFronts + 1).orElse(null);
+            if (next == null) break;
+            searchedForFronts++;
+            if (next.executable()) get(searchedForFronts).flatMap(Front::of).ifPresent(fronts::add);
+        }
+        return fronts.stream().anyMatch(front -> front.handsOverTo(baseName(entry), library));
+    }
+
+    private static String baseName(ModuleTable.Entry entry) {
+        return entry.path().substring(entry.path().lastIndexOf('/') + 1);
     }
 
     /** Empty for a runtime, whose time is that of the code that it runs. */
     String fileName(int id) {
         if (isRuntime(id) && !scope.namesBinaries()) return "";
         return fileNames.computeIfAbsent(
-                id,
-                key -> table.get(id)
-                        .map(entry -> entry.path().substring(entry.path().lastIndexOf('/') + 1))
-                        .orElse(""));
+                id, key -> table.get(id).map(Modules::baseName).orElse(""));
     }
 
     /** Whether a code address can have this id. */

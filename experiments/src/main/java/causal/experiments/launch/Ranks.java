@@ -43,7 +43,8 @@ public final class Ranks {
         ScopeRules rules = settings.scope();
         if (!hasLauncher(settings)) return rules;
         var excluded = new ArrayList<>(rules.binaryExclude());
-        excluded.add("/(" + String.join("|", LAUNCHERS) + "|hydra_pmi_proxy|env|rocprof-sys-causal)(\\.[a-z]+)?$");
+        excluded.add("/(" + String.join("|", LAUNCHERS)
+                + "|hydra_pmi_proxy|orted|prted?|env|rocprof-sys-causal)(\\.[a-z]+)?$");
         return new ScopeRules(
                 rules.binaryScope(),
                 excluded,

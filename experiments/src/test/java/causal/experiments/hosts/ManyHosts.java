@@ -7,7 +7,8 @@ final class ManyHosts {
     private ManyHosts() {}
 
     private static long heldBytes() {
-        System.gc();
+        // What has a cleaner goes only at the second collection.
+        for (int round = 0; round < 3; round++) System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 

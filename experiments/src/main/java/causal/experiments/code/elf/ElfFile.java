@@ -25,6 +25,7 @@ final class ElfFile implements AutoCloseable {
     private static final int ELF_C_READ_MMAP = 8;
     private static final int O_CLOEXEC = 0x80000;
     private static final int ET_DYN = 3;
+    private static final int DT_NEEDED = 1;
     private static final int SHT_NOBITS = 8;
     private static final int SHF_ALLOC = 2;
     private static final int SHF_EXECINSTR = 4;
@@ -163,6 +164,19 @@ final class ElfFile implements AutoCloseable {
     static String hex(long address, long length) {
         if (length <= 0 || length > 256) return "";
         return HexFormat.of().formatHex(new Pointer(address).getByteArray(0, (int) length));
+    }
+
+    List<String> neededLibraries() {
+        Section dynamic = section(".dynamic").orElse(null);
+        if (dynamic == null) return List.of();
+        List<String> names = new ArrayList<>();
+        ByteBuffer entries = bytesOf(dynamic);
+        for (int at = 0; at + 16 <= entries.limit(); at += 16) { // Elf64_Dyn
+            if (entries.getLong(at) == DT_NEEDED)
+                names.add(Libdw.text(Libdw.elf_strptr(handle, dynamic.link(), entries.getLong(at + 8))));
+        }
+        names.removeIf(String::isEmpty);
+        return names;
     }
 
     Optional<DebugLink> debugLink() {

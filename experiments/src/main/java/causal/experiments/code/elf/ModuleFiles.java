@@ -56,6 +56,22 @@ final class ModuleFiles implements AutoCloseable {
         }
     }
 
+    long codeBytes() {
+        if (!isUsable() || module == null) return 0;
+        return module.code().stream()
+                .mapToLong(span -> span.end() - span.start())
+                .sum();
+    }
+
+    List<String> neededLibraries() {
+        try {
+            return isUsable() && module != null ? module.neededLibraries() : List.of();
+        } catch (Unreadable e) {
+            note(Notes.unreadable(e));
+            return List.of();
+        }
+    }
+
     /** To be asked before each use: an overwritten file gives wrong names, and a mapped one that shrank SIGBUS. */
     boolean isUsable() {
         if (!usable || module == null) return false;

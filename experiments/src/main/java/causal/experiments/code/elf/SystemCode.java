@@ -33,6 +33,10 @@ final class SystemCode {
         return LIBRARY.matcher(file.toString()).find() || liesInPrefix(file, "lib");
     }
 
+    static boolean isPackagedExecutable(String path) {
+        return path.matches("(/usr)?/s?bin/.*") || isLibrary(path) || liesInPrefix(Path.of(path), "bin");
+    }
+
     static boolean isSource(String file) {
         return SOURCE.matcher(file).find() || liesInPrefix(Path.of(file), "include");
     }
