@@ -7,8 +7,7 @@ final class ManyHosts {
     private ManyHosts() {}
 
     private static long heldBytes() {
-        // What has a cleaner goes only at the second collection.
-        for (int round = 0; round < 3; round++) System.gc();
+        System.gc();
         return Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
     }
 
@@ -24,7 +23,8 @@ final class ManyHosts {
     }
 
     public static void main(String[] arguments) {
-        new SimulatedJob(16).run(SECONDS);
+        System.out.println("To warm up:");
+        costs(16);
         System.out.println(" hosts      processor, %  memory, MB  traffic, MB/s  windows  failed");
         int fewest = 16;
         double[] least = costs(fewest);
