@@ -59,8 +59,9 @@ enum sample_flag {
     SAMPLE_PAGE_FAULT = 32,
     SAMPLE_BESIDE_DEVICE = 64,  /* the thread has launched work, and not yet waited for it */
     SAMPLE_BLOCKS_OFTEN = 1024, /* perf would slow this thread too much */
+    /* No stack: the thread runs in step with the tick, and its timer cannot see it. */
     SAMPLE_MISSED_TICKS = 2048,
-    /* no stack: the thread runs in step with the tick, and its timer cannot see it */
+    SAMPLE_NEW_CODE = 4096, /* no time: its frames are only to be looked up */
 };
 enum point_flag { POINT_READY = 1, POINT_LATENCY = 2, POINT_AUTOMATIC = 4 };
 enum automatic_source {

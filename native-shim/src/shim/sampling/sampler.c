@@ -6,6 +6,7 @@
 #include "loader/modules.h"
 #include "platform/connection.h"
 #include "points/breakpoints.h"
+#include "protocol/code_table.h"
 #include "unwind/spin_loops.h"
 #include "unwind/walk.h"
 
@@ -34,7 +35,8 @@ void start_sampler(struct sampler *sampler) {
 }
 
 static void report_sample(struct sampler *sampler, const struct walk *walk, int64_t weight_ns, unsigned flags) {
-    if (plan_selects(LOAD(shared->plan), walk->attribution)) ADD(shared->counters.selected_samples, 1);
+    if (!(flags & SAMPLE_NEW_CODE) && plan_selects(LOAD(shared->plan), walk->attribution))
+        ADD(shared->counters.selected_samples, 1);
     int64_t every = clamp((int64_t)LOAD(shared->report_every), 1, 1000);
     if (every > 1 && next_random(sampler) % every) return;
     if (LOAD(shared->samples_claimed) - LOAD(shared->samples_read) >= RING_SAMPLES) {
@@ -71,6 +73,15 @@ void sample_wait(struct sampler *sampler, enum wait_kind kind, int64_t waited_ns
     }
     const struct walk *walk = walk_stack(this_unwinder, this_books->call.caller, false, WHOLE_STACK);
     report_sample(sampler, walk, waited_ns, kind == FOR_DEVICE ? SAMPLE_DEVICE : SAMPLE_WAITING);
+}
+
+void introduce_frames(struct sampler *sampler, const struct walk *walk) {
+    enum { MOST_INTRODUCTIONS = 10000 }; /* the driver's table may be full */
+    unsigned known = 0;
+    while (known < walk->depth && row_at(walk->frames[known])) known++;
+    if (known == walk->depth || sampler->introductions == MOST_INTRODUCTIONS) return;
+    sampler->introductions++;
+    report_sample(sampler, walk, 1, SAMPLE_NEW_CODE);
 }
 
 void check_for_missed_ticks(struct sampler *sampler) {

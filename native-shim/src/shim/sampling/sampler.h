@@ -18,8 +18,11 @@ struct sampler {
     bool ticked_in_kernel;                        /* the last tick did */
     bool blocks_often, misses_ticks, works_in_scope;
     bool carries_tasks; /* of a runtime, which go from thread to thread: its rate of blocking is that of its work */
+    int introductions;
     uint64_t random;
 };
+
+struct walk;
 
 /* NULL unless the thread is being profiled; it then has its books and its unwinder too. */
 extern THREAD_LOCAL struct sampler *this_sampler;
@@ -35,5 +38,7 @@ static inline bool has_reported(const struct sampler *sampler) {
 void take_sample(struct sampler *sampler, bool from_perf, const ucontext_t *context);
 /* Samples the current call's time, which no processor clock saw. */
 void sample_wait(struct sampler *sampler, enum wait_kind kind, int64_t waited_ns);
+/* Has the driver look up those frames that it does not know, for code that runs too briefly to be sampled. */
+void introduce_frames(struct sampler *sampler, const struct walk *walk);
 /* Tells the driver if the thread has run for long without a sample, as one does that a timer wakes between ticks. */
 void check_for_missed_ticks(struct sampler *sampler);

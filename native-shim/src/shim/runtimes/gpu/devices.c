@@ -8,6 +8,7 @@
 #include "runtimes/gpu/kernel_names.h"
 #include "runtimes/gpu/names.h"
 #include "runtimes/runtime.h"
+#include "sampling/sampler.h"
 #include "unwind/walk.h"
 
 /* Only queueing a copy takes less than this. */
@@ -49,7 +50,9 @@ static void name_launch(struct books *books, const struct registers *caller, uin
     if (books->launched_ns - pending.named_ns <= NAMING_PERIOD_NS || !enter_shim(books, caller)) return;
     pending.named_ns = books->launched_ns;
     uint64_t named = kernel_named_for(handle), stub = named ? 0 : code_address_of(handle);
-    books->woke_at = launching_line(walk_stack(this_unwinder, *caller, false, UNTIL_ATTRIBUTED), stub);
+    const struct walk *walk = walk_stack(this_unwinder, *caller, false, UNTIL_ATTRIBUTED);
+    introduce_frames(this_sampler, walk);
+    books->woke_at = launching_line(walk, stub);
     if (mix(0, books->launched_ns) % ++pending.launches == 0)
         books->launch = (struct launch){named ? named : stub, books->woke_at};
     set_phase(books, IN_PROGRAM);

@@ -1,7 +1,7 @@
 /* Three regions, whose constructs libgomp serves through its rarer entry points. */
 #include <stdio.h>
 
-enum { STEPS = 100, LENGTH = 16 };
+enum { STEPS = 3000, LENGTH = 16 };
 
 static long work(long value) {
     for (volatile int i = 0; i < 20000; i++) {

@@ -54,7 +54,7 @@ class DeviceWaitTest {
     void aWaitNamesTheKernelsBeforeItAndTheirLaunchingLines() {
         Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", STAND_IN);
         Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, SOURCE, runtime);
-        work.command(LAUNCHER, "--", app, "queued", 2000, "run", 1).succeed();
+        work.command(LAUNCHER, "--", app, "queued", 2000, "run", 2).succeed();
         String report =
                 work.command(Product.REPORT, "--format", "csv", "out").succeed().out();
         for (String kernel : List.of("advect", "diffuse")) {

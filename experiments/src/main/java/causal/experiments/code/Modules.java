@@ -60,7 +60,7 @@ public final class Modules implements AutoCloseable {
         if (entry.isEmpty()) return Optional.empty();
         Optional<NativeModule> module =
                 open(entry.get(), held.fileOf(id), scope, entry.get().executable());
-        if (module.isPresent() && !module.get().inScope() && isBehindAFront(entry.get(), module.get())) {
+        if (module.isPresent() && !module.get().inScope() && isBehindAFront(id, entry.get(), module.get())) {
             module.get().close();
             module = open(entry.get(), held.fileOf(id), scope, true);
         }
@@ -68,8 +68,8 @@ public final class Modules implements AutoCloseable {
         return module;
     }
 
-    private boolean isBehindAFront(ModuleTable.Entry entry, NativeModule library) {
-        if (entry.executable() || scope.namesCode()) return false;
+    private boolean isBehindAFront(int id, ModuleTable.Entry entry, NativeModule library) {
+        if (entry.executable() || scope.namesCode() || isRuntime(id, entry)) return false;
         while (searchedForFronts < table.count()) {
             ModuleTable.Entry next = table.get(searchedForFronts + 1).orElse(null);
             if (next == null) break;

@@ -118,6 +118,10 @@ public final class Collector {
     }
 
     private void add(Sample sample) {
+        if (sample.has(Layout.SAMPLE_NEW_CODE)) {
+            for (long frame : sample.frames()) code.rangeAt(frame);
+            return;
+        }
         if (perf != null) perf.notice(sample);
         if (sample.has(Layout.SAMPLE_MISSED_TICKS)) {
             missedTicks++;

@@ -11,6 +11,7 @@ import java.util.regex.Pattern;
 public final class Front {
     private static final long MOST_CODE_BYTES = 128 << 10;
     private static final long LIBRARY_FACTOR = 30;
+    private static final long LEAST_LIBRARY_BYTES = 1 << 20;
     /** What any program may be built on. */
     private static final Pattern FOUNDATION = Pattern.compile(
             "lib(c|m|mvec|stdc\\+\\+|c\\+\\+|gfortran|g?omp|iomp5|mpi\\w*|cuda\\w*|amdhip64|OpenCL|[nr]ccl)\\.so.*");
@@ -35,6 +36,7 @@ public final class Front {
     public boolean handsOverTo(String fileName, NativeModule library) {
         return needed.stream().anyMatch(fileName::startsWith)
                 && !FOUNDATION.matcher(fileName).matches()
-                && library.withFiles(ModuleFiles::codeBytes) > LIBRARY_FACTOR * codeBytes;
+                && library.withFiles(ModuleFiles::codeBytes)
+                        > Math.max(LEAST_LIBRARY_BYTES, LIBRARY_FACTOR * codeBytes);
     }
 }
