@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code --pid}: a program that was started without the profiler is profiled, and is left as it was. */
+@Tag("slow")
 class AttachTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("attach");
     private static final List<String> NOBODY = List.of("setpriv", "--reuid=65534", "--regid=65534", "--clear-groups");
@@ -320,7 +321,6 @@ class AttachTest {
     }
 
     @Test
-    @Tag("slow")
     void aJvmGetsEachRunsOwnPlacesAndLosesThemAgain() {
         Path jar = Product.STAGE.resolve("share/java/rocprof-sys-causal-progress.jar");
         new Command(folder, "javac", "-g", "-cp", jar, "-d", ".", SOURCES.resolve("Service.java")).succeed();

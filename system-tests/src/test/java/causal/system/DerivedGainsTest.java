@@ -21,6 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Views, what-ifs and programs without a progress point, with default options and wide tolerances. */
 @Tag("statistical")
+@Tag("slow")
 class DerivedGainsTest {
     private static final Path SOURCE = Product.PROGRAMS.resolve("derived.c");
 
@@ -87,7 +88,6 @@ class DerivedGainsTest {
     }
 
     @Test
-    @Tag("slow")
     void aLockIsARowAndChangesCanBeJoined() {
         Gains gains = profile("lock", 8);
         Location first = line(SOURCE, "// first inside");
@@ -129,7 +129,6 @@ class DerivedGainsTest {
     }
 
     @Test
-    @Tag("slow")
     void twoSubtreesThatShareAllTheirCodeAreToldApart() {
         Gains gains = profile("helper", 10);
 
@@ -142,7 +141,6 @@ class DerivedGainsTest {
     }
 
     @Test
-    @Tag("slow")
     void threadsInStepNeedNoProgressPoint() {
         Gains gains = profile("in-step", 10);
 
@@ -154,7 +152,6 @@ class DerivedGainsTest {
     }
 
     @Test
-    @Tag("slow")
     void aThreadThatNobodyWaitsForIsPromisedNoGain() {
         assertThat(row(profile("free", 10), line(SOURCE, "// nobody waits for it"))
                         .gain()

@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What the report says of programs whose gains are known, with default options. The tolerances allow for a noisy machine. */
 @Tag("statistical")
+@Tag("slow")
 class GainsTest {
     private static final int SECONDS = 6;
 
@@ -64,7 +65,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void onTheJvm() throws IOException {
         Path source = Product.PROGRAMS.resolve("jvm/shop/Shop.java");
         Path java = Path.of(System.getProperty("java.home"), "bin/java");
@@ -87,7 +87,6 @@ class GainsTest {
     }
 
     @ParameterizedTest
-    @Tag("slow")
     @ValueSource(strings = {"gcc", "clang"})
     void withOpenMp(String compiler) {
         Path source = WORKLOADS.resolve("openmp.c");
@@ -98,7 +97,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void withMpi() {
         Path source = WORKLOADS.resolve("mpi.c");
         Path app = work.build(Peers.command("mpicc.mpich", "libmpich-dev"), "app", source);
@@ -110,7 +108,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void withAGpu() {
         Path source = WORKLOADS.resolve("gpu.c");
         Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", WORKLOADS.resolve("stand_in.c"));
@@ -121,7 +118,6 @@ class GainsTest {
     }
 
     @ParameterizedTest
-    @Tag("slow")
     @ValueSource(strings = {"library", "blocking-copy", "queued", "overlap"})
     void hostCodeBehindAKernelIsWorthNothing(String way) {
         Path source = WORKLOADS.resolve("gpu.c");
@@ -136,7 +132,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void aWaitInAStaticRuntimeGainsWhatAFasterDeviceWould() {
         Path runtime = work.build("gcc", "stand-in.o", "-c", "-g0", WORKLOADS.resolve("stand_in.c"));
         Path app = work.build("gcc", "app", "-fopenmp", WITH_OWN_POINT, WORKLOADS.resolve("gpu.c"), runtime);
@@ -146,7 +141,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void theIntervalOfHostCodeThatOutlastsItsKernelHoldsTheTruth() {
         Path source = WORKLOADS.resolve("gpu.c");
         Path runtime = work.build("gcc", "libstand-in.so", "-shared", "-fPIC", WORKLOADS.resolve("stand_in.c"));
@@ -159,7 +153,6 @@ class GainsTest {
     }
 
     @Test
-    @Tag("slow")
     void withKokkos() {
         Path headers = Peers.file("/usr/include/trilinos/Kokkos_Core.hpp", "libtrilinos-kokkos-dev");
         Path source = Marked.EXAMPLES.resolve("kokkos/springs.cpp");

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Commands that are started apart, and profiled as one program. */
+@Tag("slow")
 class JoiningTest {
     private static final String FIRST = "this is the first command";
 
@@ -175,7 +176,6 @@ class JoiningTest {
     }
 
     @Test
-    @Tag("slow")
     void runsAddUpInAnyOrderUntilALateCommandIsRebuilt() throws IOException {
         List<Object> client = List.of("./client", "stop", 0);
         List<Object> server = service("server", "stop", 0);
@@ -192,7 +192,6 @@ class JoiningTest {
     }
 
     @Test
-    @Tag("slow")
     void aJvmJoinsWithAPlaceOfItsOwnAndGoesByItsMainClass() {
         String[] words = {
             "--release",

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Named places where perf is refused, as in a container: patched code must count exactly and do no harm. */
 @EnabledOnOs(architectures = "amd64")
+@Tag("slow")
 class PatchesTest {
     private static final Path SOURCES = Product.PROGRAMS.resolve("unedited");
     private static final String NO_BREAKPOINTS = "and hardware breakpoints are not available";

@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What differs between versions of CPython: their frames, their line tables, and how a place is counted. */
+@Tag("slow")
 class PythonVersionsTest {
     private static final Path LINES = SCRIPTS.resolve("lines.py");
     private static final String ORDERS = "shop/orders.py";
@@ -111,7 +112,6 @@ class PythonVersionsTest {
     }
 
     @ParameterizedTest
-    @Tag("slow")
     @ValueSource(
             strings = {
                 "python=3.10",
@@ -127,7 +127,6 @@ class PythonVersionsTest {
     }
 
     @ParameterizedTest
-    @Tag("slow")
     @ValueSource(strings = {"python=3.9", DEBIAN, "python=3.15"})
     void aRunningScriptIsAttachedToAgainAndAgain(String python) {
         Peers.tracing();
